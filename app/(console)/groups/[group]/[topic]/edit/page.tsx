@@ -1,0 +1,7 @@
+import { EditSubscriptionPage } from '@/components/subscriptions/edit-subscription-page'
+
+export const metadata = { title: 'Edit subscription' }
+
+export default async function Page({ params }: { params: Promise<{ group: string; topic: string }> }) {
+  return <EditSubscriptionPage {...(await params)} />
+}

@@ -1,0 +1,78 @@
+import type { z } from 'zod'
+import type { ParamsOf } from '@/lib/api/operation'
+import type { operations } from '@/lib/api/operations'
+import type { FieldError } from '@/lib/platform/problem'
+
+type Operation = (typeof operations)[number]
+export type Route = Operation['route']
+type Of<R extends Route> = Extract<Operation, { route: R }>
+type InputOf<Schema> = NonNullable<Schema> extends z.ZodType<unknown, infer Input> ? Input : never
+
+export type Answer<R extends Route> = z.output<Of<R>['answer']>
+export type Body<R extends Route> = InputOf<Of<R>['body']>
+export type Input<R extends Route> = ([ParamsOf<R>] extends [never]
+  ? { params?: undefined }
+  : { params: Record<ParamsOf<R>, string | number> }) & {
+  query?: Partial<Record<keyof InputOf<Of<R>['query']>, string | number | boolean | undefined>>
+  /** A form's values go as they are: the server is the one place that validates. */
+  body?: Body<R> | Record<string, unknown>
+}
+
+export class ApiError extends Error {
+  constructor(
+    /** 0 if Millrace did not answer. */
+    readonly status: number,
+    message: string,
+    readonly errors: FieldError[] = [],
+  ) {
+    super(message)
+  }
+
+  static fromAnswer(status: number, text: string): ApiError {
+    if (status === 0) return new ApiError(0, 'Millrace is not answering. Check that it is running.')
+    if (status === 401)
+      location.assign(`/sign-in?next=${encodeURIComponent(location.pathname + location.search)}`)
+    try {
+      const { detail, errors } = JSON.parse(text)
+      return new ApiError(status, detail, errors)
+    } catch {
+      return new ApiError(status, `The server answered with status ${status}.`)
+    }
+  }
+}
+
+export function addressOf<R extends Route>(route: R, { params, query = {} }: Input<R>): string {
+  const values: Record<string, string | number> = params ?? {}
+  const path = route
+    .replace(/^\w+ /, '')
+    .replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(values[name] ?? ''))
+  const given = Object.entries(query).flatMap(([name, value]) =>
+    value === undefined || value === '' ? [] : [[name, String(value)]],
+  )
+  return `/api/v1${path}${given.length > 0 ? `?${new URLSearchParams(given)}` : ''}`
+}
+
+export async function fetchJson<Result>(address: string, init: RequestInit): Promise<Result> {
+  const response = await fetch(address, init).catch((error) => {
+    throw init.signal?.aborted ? error : ApiError.fromAnswer(0, '')
+  })
+  if (!response.ok) throw ApiError.fromAnswer(response.status, await response.text())
+  return response.json()
+}
+
+/** Calls the same API that programs do, typed by the operations' own declarations. */
+export function api<R extends Route>(route: R, input: Input<R>, signal?: AbortSignal): Promise<Answer<R>> {
+  return fetchJson(addressOf(route, input), {
+    method: route.slice(0, route.indexOf(' ')),
+    signal,
+    ...(input.body && { body: JSON.stringify(input.body), headers: { 'content-type': 'application/json' } }),
+  })
+}
+
+/** Whether what a GET asks for is there. */
+export const exists = (request: Promise<unknown>) =>
+  request.then(Boolean, (error) =>
+    error instanceof ApiError && error.status === 404 ? false : Promise.reject(error),
+  )
+
+export const fieldError = (field: string, message: string) => new ApiError(400, message, [{ field, message }])

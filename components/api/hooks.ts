@@ -1,0 +1,50 @@
+import { keepPreviousData, useMutation, useQuery, useQueryClient } from '@tanstack/react-query'
+import { toast } from 'sonner'
+import { type Answer, api, type Input, type Route } from './client'
+
+interface QueryOptions {
+  /** How often it refreshes by itself, in milliseconds. */
+  every?: number | false
+  enabled?: boolean
+}
+
+export function useApi<R extends Route>(
+  route: R,
+  input: Input<R>,
+  { every = 2_000, enabled }: QueryOptions = {},
+) {
+  return useQuery<Answer<R>>({
+    queryKey: [route, input],
+    queryFn: ({ signal }) => api(route, input, signal),
+    refetchInterval: every,
+    // A list keeps its rows while another page or filter loads.
+    placeholderData: input.query ? keepPreviousData : undefined,
+    enabled,
+  })
+}
+
+interface ActionOptions<Result> {
+  /** Announced on success. */
+  done?: string | ((result: Result) => string)
+  onDone?(result: Result): void
+  /** The caller shows the error itself. */
+  inline?: boolean
+}
+
+/** A change, after which every figure on the page is read again. */
+export function useAction<Result, Given = void>(
+  run: (given: Given) => Promise<Result>,
+  options: ActionOptions<Result> = {},
+) {
+  const queries = useQueryClient()
+  const { done, onDone, inline } = options
+  return useMutation({
+    mutationFn: run,
+    async onSuccess(result) {
+      if (done) toast.success(typeof done === 'string' ? done : done(result))
+      onDone?.(result)
+      await queries.invalidateQueries({ predicate: ({ queryKey }) => queryKey[0] !== 'GET /openapi.json' })
+    },
+    onError: (error) => inline || toast.error(error.message),
+  })
+}

@@ -1,0 +1,15 @@
+const withQuery = (path: string, query: Record<string, string | undefined>) => {
+  const given = Object.entries(query).filter((entry): entry is [string, string] => Boolean(entry[1]))
+  return given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path
+}
+
+/** The console's addresses. Names need no escaping: they hold only letters, digits, dots and dashes. */
+export const links = {
+  topic: (name: string) => `/topics/${name}`,
+  message: (id: string) => `/messages/${id}`,
+  group: (name: string) => `/groups/${name}`,
+  subscription: (group: string, topic: string) => `/groups/${group}/${topic}`,
+  subscribe: (given: { group?: string; topic?: string } = {}) => withQuery('/subscribe', given),
+  deadLetters: (group?: string, topic?: string) => withQuery('/dead-letters', { group, topic }),
+  upload: (id: string) => `/kbart/uploads/${id}`,
+}

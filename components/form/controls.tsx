@@ -1,0 +1,181 @@
+import { Plus, X } from 'lucide-react'
+import { useState } from 'react'
+import { Button } from '@/components/ui/button'
+import type { ControlProps } from './field'
+import type { Schema } from './schema'
+
+export interface Control<Value = unknown> {
+  schema: Schema
+  value: Value
+  onChange(value: unknown): void
+  control: ControlProps
+}
+
+const OTHER = '\u2026'
+
+/** The right control for one field. An empty one sends nothing, which means the default. */
+export function SchemaControl(props: Control) {
+  const { schema, value, onChange, control } = props
+  if (schema.suggestions) return <Suggested {...props} />
+  if (schema.enum) {
+    const options = schema.enum.map((option): [string, string] => [option, schema.labels?.[option] ?? option])
+    return (
+      <Select
+        {...control}
+        value={String(value ?? schema.default ?? schema.enum[0])}
+        options={options}
+        onChange={onChange}
+      />
+    )
+  }
+  if (schema.type === 'boolean') {
+    const options: [string, string][] = [
+      ['false', 'No'],
+      ['true', 'Yes'],
+    ]
+    return (
+      <Select
+        {...control}
+        value={String(value ?? schema.default ?? false)}
+        options={options}
+        onChange={(text) => onChange(text === 'true')}
+      />
+    )
+  }
+  if (schema.type === 'array') return <TextList {...props} value={(value as string[] | undefined) ?? ['']} />
+  if (schema.type === 'object')
+    return <TextPairs {...props} value={(value as Record<string, string> | undefined) ?? {}} />
+  return <Input {...props} />
+}
+
+function Input({ schema, value, onChange, control }: Control) {
+  const numeric = schema.type === 'number' || schema.type === 'integer'
+  // What is not a number goes as text, for the server to refuse, and never as the default.
+  const read = (text: string) =>
+    numeric && text.trim() !== '' && Number.isFinite(Number(text)) ? Number(text) : text
+  return (
+    <input
+      {...control}
+      type={schema.secret ? 'password' : schema.format === 'date' ? 'date' : 'text'}
+      inputMode={numeric ? 'decimal' : undefined}
+      autoComplete={schema.secret ? 'new-password' : 'off'}
+      spellCheck={false}
+      className="control"
+      placeholder={schema.placeholder ?? String(schema.default ?? '')}
+      defaultValue={String(value ?? '')}
+      onChange={({ target }) => onChange(target.value === '' ? undefined : read(target.value))}
+    />
+  )
+}
+
+interface SelectProps extends Partial<ControlProps> {
+  value: string
+  options: [value: string, label: string][]
+  onChange(value: string): void
+}
+
+export function Select({ options, onChange, ...props }: SelectProps) {
+  return (
+    <select className="control" onChange={({ target }) => onChange(target.value)} {...props}>
+      {options.map(([value, label]) => (
+        <option key={value} value={value}>
+          {label}
+        </option>
+      ))}
+    </select>
+  )
+}
+
+function Suggested({ schema, value, onChange, control }: Control) {
+  const suggestions = schema.suggestions ?? {}
+  const current = String(value ?? schema.default)
+  const [isOther, setIsOther] = useState(!Object.hasOwn(suggestions, current))
+  return (
+    <div className="flex gap-2">
+      <Select
+        {...control}
+        value={isOther ? OTHER : current}
+        options={[...Object.entries(suggestions), [OTHER, schema.labels?.other ?? 'Other…']]}
+        onChange={(chosen) => {
+          setIsOther(chosen === OTHER)
+          onChange(chosen === OTHER ? '' : chosen)
+        }}
+      />
+      {isOther && (
+        <input
+          aria-label={schema.labels?.other ?? schema.title}
+          className="control font-mono text-sm"
+          placeholder={schema.placeholder}
+          value={current}
+          onChange={({ target }) => onChange(target.value)}
+        />
+      )}
+    </div>
+  )
+}
+
+function TextList({ schema, value, onChange, control }: Control<string[]>) {
+  return (
+    <div className="flex flex-col gap-2">
+      {value.map((text, index) => (
+        <div key={index} className="flex gap-2">
+          <input
+            {...(index === 0 ? control : { 'aria-label': `${schema.title} ${index + 1}` })}
+            className="control"
+            spellCheck={false}
+            placeholder={schema.placeholder}
+            value={text}
+            onChange={({ target }) => onChange(value.with(index, target.value))}
+          />
+          <Button
+            aria-label={index === 0 ? 'Add another' : 'Remove'}
+            onClick={() => onChange(index === 0 ? [...value, ''] : value.toSpliced(index, 1))}
+          >
+            {index === 0 ? <Plus /> : <X />}
+          </Button>
+        </div>
+      ))}
+    </div>
+  )
+}
+
+/** Names with values, such as headers. */
+export function TextPairs({ schema, value, onChange, control }: Control<Record<string, string>>) {
+  const [pairs, setPairs] = useState(() => Object.entries(value))
+  const change = (next: [string, string][]) => {
+    setPairs(next)
+    onChange(Object.fromEntries(next.filter(([name, text]) => name !== '' || text !== '')))
+  }
+  const secret =
+    schema.secret || (typeof schema.additionalProperties === 'object' && schema.additionalProperties.secret)
+  return (
+    <div className="flex flex-col items-start gap-2">
+      {pairs.map(([name, text], index) => (
+        <div key={index} className="flex w-full gap-2">
+          <input
+            aria-label={`${schema.title}: name ${index + 1}`}
+            className="control"
+            placeholder={schema.labels?.name ?? 'Name'}
+            value={name}
+            onChange={({ target }) => change(pairs.with(index, [target.value, text]))}
+          />
+          <input
+            aria-label={`${schema.title}: value ${index + 1}`}
+            type={secret ? 'password' : 'text'}
+            autoComplete={secret ? 'new-password' : 'off'}
+            className="control"
+            placeholder={schema.placeholder ?? 'Value'}
+            value={text}
+            onChange={({ target }) => change(pairs.with(index, [name, target.value]))}
+          />
+          <Button aria-label="Remove" onClick={() => change(pairs.toSpliced(index, 1))}>
+            <X />
+          </Button>
+        </div>
+      ))}
+      <Button {...control} small onClick={() => change([...pairs, ['', '']])}>
+        <Plus /> Add
+      </Button>
+    </div>
+  )
+}

@@ -1,0 +1,83 @@
+import { type ComponentProps, createContext, type ReactNode, useContext, useId } from 'react'
+import type { FieldError } from '@/lib/platform/problem'
+
+export const FieldErrors = createContext<FieldError[]>([])
+
+export interface ControlProps {
+  id: string
+  'aria-invalid': boolean
+  'aria-describedby': string
+  /** Lets the form tell which errors have a field to stand at. */
+  'data-field': string
+}
+
+interface FieldProps {
+  /** The API's path to it, such as `sink.urls`. */
+  name: string
+  label: string
+  help?: ReactNode
+  children(control: ControlProps): ReactNode
+}
+
+export const belongsTo = (name: string, { field }: FieldError) =>
+  field === name || field.startsWith(`${name}.`)
+
+/** A label, a control, one line of help, and the server's errors for it. */
+export function Field({ name, label, help, children }: FieldProps) {
+  const id = useId()
+  const errors = useContext(FieldErrors).filter((error) => belongsTo(name, error))
+  return (
+    <div className="flex flex-col gap-1">
+      <label htmlFor={id} className="text-sm font-medium">
+        {label}
+      </label>
+      {children({
+        id,
+        'aria-invalid': errors.length > 0,
+        'aria-describedby': `${id}-help`,
+        'data-field': name,
+      })}
+      <div id={`${id}-help`} className="text-xs text-muted empty:hidden">
+        {[...new Set(errors.map(({ message }) => message))].map((message) => (
+          <p key={message} className="font-medium text-bad">
+            {message}
+          </p>
+        ))}
+        {help}
+      </div>
+    </div>
+  )
+}
+
+type TextFieldProps = Omit<FieldProps, 'children'> &
+  Omit<ComponentProps<'input'>, 'onChange' | 'name'> & {
+    onChange(text: string): void
+    suggestions?: string[]
+  }
+
+export function TextField({ name, label, help, onChange, suggestions, ...input }: TextFieldProps) {
+  return (
+    <Field name={name} label={label} help={help}>
+      {(control) => (
+        <>
+          <input
+            autoComplete="off"
+            spellCheck={false}
+            className="control"
+            list={suggestions && `${control.id}-list`}
+            onChange={({ target }) => onChange(target.value)}
+            {...input}
+            {...control}
+          />
+          {suggestions && (
+            <datalist id={`${control.id}-list`}>
+              {suggestions.map((text) => (
+                <option key={text} value={text} />
+              ))}
+            </datalist>
+          )}
+        </>
+      )}
+    </Field>
+  )
+}

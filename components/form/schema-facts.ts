@@ -1,0 +1,28 @@
+import { formatCount } from '@/components/ui/format'
+import { type Schema, type Values, variantOf, withoutNull } from './schema'
+
+/** Settings in the words of their form. Secrets and what is not set are left out. */
+export function factsOf(schema: Schema, values: Values): [label: string, text: string][] {
+  return Object.entries(schema.properties ?? {}).flatMap(([key, declared]): [string, string][] => {
+    const field = withoutNull(declared)
+    const value = values[key]
+    const label = field.title ?? key
+    if (value === undefined || field.secret || field.const !== undefined) return []
+    if (value === null) return field.placeholder ? [[label, field.placeholder]] : []
+    const variant = variantOf(field, value)
+    if (variant) return [[label, variant.title ?? ''], ...factsOf(variant, value as Values)]
+    if (field.properties) return factsOf(field, value as Values)
+    const text = textOf(field, value)
+    return text ? [[label, text]] : []
+  })
+}
+
+function textOf(field: Schema, value: unknown): string {
+  if (typeof value === 'boolean') return value ? 'Yes' : 'No'
+  if (typeof value === 'number') return formatCount(value)
+  if (typeof value === 'string') return field.suggestions?.[value] ?? field.labels?.[value] ?? value
+  if (Array.isArray(value)) return value.join(', ')
+  return Object.entries(value as Values)
+    .map(([name, part]) => `${name}: ${part}`)
+    .join(', ')
+}

@@ -1,0 +1,63 @@
+'use client'
+
+import { Pencil, Plus } from 'lucide-react'
+import { api } from '@/components/api/client'
+import { useApi } from '@/components/api/hooks'
+import { links } from '@/components/api/links'
+import { FormDialog } from '@/components/form/form-dialog'
+import { SubscriptionList } from '@/components/subscriptions/subscription-list'
+import { ButtonLink } from '@/components/ui/button'
+import { DialogButton } from '@/components/ui/dialog'
+import { formatCount, formatRate } from '@/components/ui/format'
+import { Page, Stats } from '@/components/ui/page'
+import { Loaded } from '@/components/ui/states'
+
+export function GroupPage(params: { group: string }) {
+  const query = useApi('GET /groups/{group}', { params })
+  const actions = query.data && (
+    <>
+      <DialogButton
+        dialog={(close) => (
+          <FormDialog
+            title={`Edit ${params.group}`}
+            route="PUT /groups/{group}"
+            initial={query.data}
+            editing
+            verb="Save"
+            submit={(body) => api('PUT /groups/{group}', { params, body })}
+            onClose={close}
+          />
+        )}
+      >
+        <Pencil /> Edit
+      </DialogButton>
+      <ButtonLink look="primary" href={links.subscribe(params)}>
+        <Plus /> Subscribe
+      </ButtonLink>
+    </>
+  )
+  return (
+    <Page
+      title={params.group}
+      trail={[['Groups', '/groups']]}
+      description={query.data?.description}
+      actions={actions}
+    >
+      <Loaded query={query}>
+        {(group) => (
+          <>
+            <Stats
+              items={[
+                { label: 'Started', value: `${group.running} of ${group.subscriptions}` },
+                { label: 'Rate', value: formatRate(group.rate) },
+                { label: 'Lag', value: formatCount(group.lag) },
+                { label: 'Dead letters', value: formatCount(group.dead), alarming: group.dead > 0 },
+              ]}
+            />
+            <SubscriptionList filter={params} />
+          </>
+        )}
+      </Loaded>
+    </Page>
+  )
+}

@@ -1,0 +1,75 @@
+'use client'
+
+import { type Answer, api } from '@/components/api/client'
+import { useApi } from '@/components/api/hooks'
+import { links } from '@/components/api/links'
+import { NewResourceButton } from '@/components/form/new-resource'
+import { DeadCount } from '@/components/subscriptions/status'
+import { ButtonLink } from '@/components/ui/button'
+import { formatCount, formatRate } from '@/components/ui/format'
+import { List } from '@/components/ui/list'
+import { NameCell } from '@/components/ui/name-cell'
+import { Page } from '@/components/ui/page'
+import { EmptyState } from '@/components/ui/states'
+import type { Column } from '@/components/ui/table'
+import { useListState } from '@/components/ui/url-state'
+
+const COLUMNS: Column<Answer<'GET /groups/{group}'>>[] = [
+  {
+    title: 'Name',
+    sort: 'name',
+    cell: ({ name, description }) => <NameCell name={name} href={links.group(name)} note={description} />,
+  },
+  {
+    title: 'Subscriptions',
+    sort: 'subscriptions',
+    numeric: true,
+    cell: ({ running, subscriptions }) => `${running} of ${subscriptions} started`,
+  },
+  { title: 'Rate', numeric: true, minor: true, cell: ({ rate }) => formatRate(rate) },
+  { title: 'Lag', sort: 'lag', numeric: true, cell: ({ lag }) => formatCount(lag) },
+  {
+    title: 'Dead',
+    sort: 'dead',
+    numeric: true,
+    minor: true,
+    cell: ({ name, dead }) => <DeadCount group={name} dead={dead} />,
+  },
+]
+
+export function GroupsPage() {
+  const list = useListState({ sort: 'name' })
+  const groups = useApi('GET /groups', { query: list.query })
+  const subscribe = <ButtonLink href={links.subscribe()}>New subscription</ButtonLink>
+  return (
+    <Page
+      title="Groups"
+      actions={
+        <>
+          {subscribe}
+          <NewResourceButton
+            kind="group"
+            description="A group is one consumer. It gets every message of each topic that it subscribes to."
+            route="PUT /groups/{group}"
+            read={(group) => api('GET /groups/{group}', { params: { group } })}
+            put={(group, body) => api('PUT /groups/{group}', { params: { group }, body })}
+            pageOf={links.group}
+          />
+        </>
+      }
+    >
+      <List
+        title="All groups"
+        list={list}
+        query={groups}
+        columns={COLUMNS}
+        keyOf={({ name }) => name}
+        empty={
+          <EmptyState title="No groups yet" action={subscribe}>
+            A group is one consumer. Its first subscription creates it.
+          </EmptyState>
+        }
+      />
+    </Page>
+  )
+}

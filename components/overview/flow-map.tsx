@@ -1,0 +1,146 @@
+import Link from 'next/link'
+import type { ReactNode } from 'react'
+import type { Answer } from '@/components/api/client'
+import { links } from '@/components/api/links'
+import { StateBadge } from '@/components/subscriptions/status'
+import { counted } from '@/components/ui/format'
+import { Card } from '@/components/ui/page'
+
+type Flow = Answer<'GET /overview'>['flow']
+
+interface Node {
+  id: string
+  label: string
+  href: string
+  note: string
+  badge?: ReactNode
+}
+
+interface Edge {
+  from: string
+  to: string
+  active: boolean
+}
+
+const ROW_PIXELS = 60
+const SOURCE_PAGES: Record<string, [note: string, href: string]> = {
+  api: ['API', '/settings'],
+  kbart: ['Files', '/kbart'],
+}
+
+export function FlowMap({ flow: { topics, subscriptions } }: { flow: Flow }) {
+  const feeds = topics.flatMap(({ name, active, sources }) =>
+    sources.map((source) => ({ source, from: `${source.type} ${source.name}`, to: name, active })),
+  )
+  const sourceNodes = [...new Map(feeds.map(({ from, source }) => [from, source]))].map(
+    ([id, { type, name }]): Node => {
+      const [note, href] = SOURCE_PAGES[type] ?? [type, '/topics']
+      return { id, label: name, note, href }
+    },
+  )
+  const topicNodes = topics.map(
+    ({ name, messages }): Node => ({
+      id: name,
+      label: name,
+      href: links.topic(name),
+      note: counted(messages, 'message'),
+    }),
+  )
+  const sinkNodes = subscriptions.map(({ group, topic, target, state }): Node => {
+    return {
+      id: `${group} ${topic}`,
+      label: group,
+      href: links.subscription(group, topic),
+      note: target,
+      badge: <StateBadge state={state} />,
+    }
+  })
+  const drains = subscriptions.map(({ group, topic, rate }) => ({
+    from: topic,
+    to: `${group} ${topic}`,
+    active: rate > 0.1,
+  }))
+  const height = Math.max(sourceNodes.length, topicNodes.length, sinkNodes.length) * ROW_PIXELS
+
+  return (
+    <Card
+      title="Flow"
+      actions={
+        <span className="text-xs text-muted">Sources → the topics last written to → subscriptions</span>
+      }
+    >
+      <div className="overflow-x-auto p-4">
+        <div className="grid min-w-2xl grid-cols-[3fr_1.5fr_3fr_1.5fr_4fr]" style={{ height }}>
+          <Nodes label="Sources" nodes={sourceNodes} />
+          <Edges left={sourceNodes} right={topicNodes} edges={feeds} height={height} />
+          <Nodes label="Topics" nodes={topicNodes} />
+          <Edges left={topicNodes} right={sinkNodes} edges={drains} height={height} />
+          <Nodes label="Subscriptions" nodes={sinkNodes} />
+        </div>
+      </div>
+    </Card>
+  )
+}
+
+function Nodes({ label, nodes }: { label: string; nodes: Node[] }) {
+  return (
+    <ul aria-label={label} className="flex min-w-0 flex-col justify-around">
+      {nodes.map(({ id, label, href, note, badge }) => (
+        <li key={id}>
+          <Link
+            href={href}
+            prefetch={false}
+            className="flex h-12 items-center justify-between gap-2 rounded-md border px-3 text-sm hover:border-accent"
+          >
+            <span className="min-w-0">
+              <span className="block truncate font-medium">{label}</span>
+              <span className="block truncate text-xs text-muted">{note}</span>
+            </span>
+            {badge}
+          </Link>
+        </li>
+      ))}
+    </ul>
+  )
+}
+
+function Edges({
+  left,
+  right,
+  edges,
+  height,
+}: {
+  left: Node[]
+  right: Node[]
+  edges: Edge[]
+  height: number
+}) {
+  const middleOf = (nodes: Node[], id: string) =>
+    ((nodes.findIndex((node) => node.id === id) + 0.5) * height) / nodes.length
+  return (
+    <svg
+      aria-hidden="true"
+      viewBox={`0 0 100 ${height}`}
+      preserveAspectRatio="none"
+      width="100%"
+      height={height}
+      fill="none"
+    >
+      {edges.map(({ from, to, active }) => {
+        const [start, end] = [middleOf(left, from), middleOf(right, to)]
+        return (
+          <path
+            key={`${from} ${to}`}
+            d={`M0 ${start} C50 ${start} 50 ${end} 100 ${end}`}
+            vectorEffect="non-scaling-stroke"
+            strokeWidth={1.5}
+            strokeDasharray={active ? 6 : undefined}
+            className={
+              active ? 'stroke-accent motion-safe:animate-[flow_0.7s_linear_infinite]' : 'stroke-edge'
+            }
+          />
+        )
+      })}
+    </svg>
+  )
+}

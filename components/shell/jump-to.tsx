@@ -1,0 +1,86 @@
+import { Command } from 'cmdk'
+import { Search } from 'lucide-react'
+import { useRouter } from 'next/navigation'
+import { useEffect, useState } from 'react'
+import type { Answer } from '@/components/api/client'
+import { useApi } from '@/components/api/hooks'
+import { links } from '@/components/api/links'
+import { Dialog } from '@/components/ui/dialog'
+import { SECTIONS } from './navigation'
+
+type Hit = Answer<'GET /search'>['items'][number]
+
+const PAGES = SECTIONS.flatMap(({ items }) => items).map(({ label, href }) => ({ kind: 'page', label, href }))
+const hrefOf = ({ kind, path: [first = '', second = ''] }: Hit) => links[kind](first, second)
+
+/** Ctrl-K. */
+export function JumpTo() {
+  const [open, setOpen] = useState(false)
+  useEffect(() => {
+    const onKey = (event: KeyboardEvent) => {
+      if (event.key !== 'k' || !(event.ctrlKey || event.metaKey)) return
+      event.preventDefault()
+      setOpen((wasOpen) => !wasOpen)
+    }
+    addEventListener('keydown', onKey)
+    return () => removeEventListener('keydown', onKey)
+  }, [])
+  return (
+    <>
+      <button
+        type="button"
+        onClick={() => setOpen(true)}
+        className="flex h-8 shrink-0 items-center gap-2 rounded-md border px-2 text-sm text-muted hover:bg-sunken"
+      >
+        <Search className="size-3.5" /> Jump to…{' '}
+        <kbd className="ml-auto font-sans text-xs max-md:hidden">Ctrl K</kbd>
+      </button>
+      {open && <Palette onClose={() => setOpen(false)} />}
+    </>
+  )
+}
+
+function Palette({ onClose }: { onClose(): void }) {
+  const router = useRouter()
+  const [text, setText] = useState('')
+  const [chosen, setChosen] = useState('')
+  const found = useApi('GET /search', { query: { text } }, { every: false, enabled: text.trim() !== '' })
+  const hits = text.trim() ? (found.data?.items ?? []) : []
+  const results = [
+    ...hits.map((hit) => ({ ...hit, href: hrefOf(hit) })),
+    ...PAGES.filter(({ label }) => label.toLowerCase().includes(text.trim().toLowerCase())),
+  ]
+  const selected = results.find(({ href }) => href === chosen) ?? results[0]
+  return (
+    <Dialog title="Jump to" onClose={onClose}>
+      <Command label="Jump to" shouldFilter={false} value={selected?.href ?? ''} onValueChange={setChosen}>
+        <Command.Input
+          value={text}
+          onValueChange={setText}
+          maxLength={200}
+          placeholder="A name, or a message id"
+          className="control"
+        />
+        <Command.List className="mt-2 max-h-80 overflow-y-auto">
+          {results.map(({ kind, label, href }) => (
+            <Command.Item
+              key={href}
+              value={href}
+              onSelect={() => {
+                onClose()
+                router.push(href)
+              }}
+              className="flex h-8 cursor-pointer items-center justify-between gap-3 rounded-md px-2.5 data-[selected=true]:bg-sunken"
+            >
+              <span className="truncate">{label}</span>
+              <span className="text-xs text-muted capitalize">{kind}</span>
+            </Command.Item>
+          ))}
+        </Command.List>
+        {results.length === 0 && !found.isFetching && (
+          <p className="py-4 text-center text-muted">{found.error?.message ?? 'Nothing by that name.'}</p>
+        )}
+      </Command>
+    </Dialog>
+  )
+}

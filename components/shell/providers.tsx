@@ -1,0 +1,30 @@
+'use client'
+
+import { QueryClient, QueryClientProvider } from '@tanstack/react-query'
+import { type CSSProperties, type ReactNode, useState } from 'react'
+import { Toaster } from 'sonner'
+
+// Millrace often runs on a network with no way out, where the browser may call itself offline.
+const networkMode = 'always'
+const TOAST_COLOURS = {
+  '--normal-bg': 'var(--color-surface)',
+  '--normal-border': 'var(--color-edge)',
+  '--normal-text': 'var(--color-ink)',
+  fontFamily: 'inherit',
+} as CSSProperties
+
+export function Providers({ children }: { children: ReactNode }) {
+  const [client] = useState(() => {
+    const client = new QueryClient({
+      defaultOptions: { queries: { retry: false, networkMode }, mutations: { networkMode } },
+    })
+    client.setQueryDefaults(['GET /openapi.json'], { staleTime: Number.POSITIVE_INFINITY })
+    return client
+  })
+  return (
+    <QueryClientProvider client={client}>
+      {children}
+      <Toaster position="bottom-right" style={TOAST_COLOURS} />
+    </QueryClientProvider>
+  )
+}

@@ -1,0 +1,88 @@
+import { Pause, Play } from 'lucide-react'
+import Link from 'next/link'
+import { type Answer, api } from '@/components/api/client'
+import { useAction } from '@/components/api/hooks'
+import { links } from '@/components/api/links'
+import { Badge, type Tone } from '@/components/ui/badge'
+import { Button } from '@/components/ui/button'
+import { formatCount, formatDuration } from '@/components/ui/format'
+import { ProgressBar } from '@/components/ui/progress-bar'
+
+export type Progress = Omit<Answer<'GET /groups/{group}/subscriptions/{topic}/progress'>, 'queues'>
+
+export const STATES: Record<Progress['state'], [word: string, tone: Tone]> = {
+  stopped: ['Stopped', 'neutral'],
+  down: ['Endpoint down', 'bad'],
+  stalled: ['No worker', 'bad'],
+  retrying: ['Retrying', 'warn'],
+  held: ['Key held', 'warn'],
+  delivering: ['Delivering', 'accent'],
+  idle: ['Up to date', 'good'],
+}
+
+export function StateBadge({ state }: Pick<Progress, 'state'>) {
+  const [word, tone] = STATES[state]
+  return <Badge tone={tone}>{word}</Badge>
+}
+
+export function ConsumptionBar({ progress }: { progress: Progress }) {
+  const { group, topic, total, lag, delivered, filtered, skipped, dead, secondsToCatchUp } = progress
+  const text = `${formatCount(total - lag)} of ${formatCount(total)}`
+  return (
+    <div className="flex min-w-28 flex-col gap-1">
+      <div className="flex flex-wrap justify-between gap-x-3 text-xs">
+        <span>{text}</span>
+        {secondsToCatchUp !== null && (
+          <span className="text-muted">{formatDuration(secondsToCatchUp)} to catch up</span>
+        )}
+      </div>
+      <ProgressBar
+        label={`Progress of ${group} on ${topic}`}
+        total={total}
+        valueText={text}
+        parts={[
+          { value: delivered, className: 'bg-accent' },
+          { value: filtered + skipped, className: 'bg-muted' },
+          { value: dead, className: 'bg-bad' },
+        ]}
+      />
+    </div>
+  )
+}
+
+export function DeadCount({ group, topic, dead }: { group: string; topic?: string; dead: number }) {
+  if (dead === 0) return <span className="text-muted">0</span>
+  return (
+    <Link
+      href={links.deadLetters(group, topic)}
+      className="link text-bad"
+      aria-label={`${dead} dead letters`}
+    >
+      {formatCount(dead)}
+    </Link>
+  )
+}
+
+export function StartStopButton({
+  progress: { group, topic, running },
+  small,
+}: {
+  progress: Progress
+  small?: boolean
+}) {
+  const toggle = useAction(() =>
+    api(`POST /groups/{group}/subscriptions/{topic}/${running ? 'stop' : 'start'}`, {
+      params: { group, topic },
+    }),
+  )
+  return (
+    <Button
+      small={small}
+      look={running || small ? 'plain' : 'primary'}
+      busy={toggle.isPending}
+      onClick={() => toggle.mutate()}
+    >
+      {running ? <Pause /> : <Play />} {running ? 'Stop' : 'Start'}
+    </Button>
+  )
+}

@@ -1,0 +1,91 @@
+import { useRouter } from 'next/navigation'
+import { type ReactNode, useState } from 'react'
+import { api } from '@/components/api/client'
+import { useAction } from '@/components/api/hooks'
+import { links } from '@/components/api/links'
+import { Form } from '@/components/form/form'
+import { bodyFrom, useBodySchema, type Values } from '@/components/form/schema'
+import { SchemaFields } from '@/components/form/schema-fields'
+import { Button } from '@/components/ui/button'
+import { Card } from '@/components/ui/page'
+import { Loaded } from '@/components/ui/states'
+import { TrialDialog } from './trial-dialog'
+
+const PUT = 'PUT /groups/{group}/subscriptions/{topic}'
+
+interface SubscriptionFormProps {
+  params: { group: string; topic: string }
+  /** The settings of a subscription that exists. */
+  stored?: Values
+  /** Throws if the names will not do. */
+  checkNames?(): Promise<void>
+  /** Runs before the first save. */
+  prepare?(): Promise<void>
+  children?: ReactNode
+}
+
+export function SubscriptionForm({ params, stored, checkNames, prepare, children }: SubscriptionFormProps) {
+  const router = useRouter()
+  const schema = useBodySchema(PUT)
+  const [values, setValues] = useState(stored ?? {})
+  const body = () => bodyFrom(schema.data ?? {}, values) as Values
+
+  const test = useAction(
+    async () => {
+      await checkNames?.()
+      return api('POST /groups/{group}/subscriptions/{topic}/test', { params, body: body() })
+    },
+    { inline: true },
+  )
+  const save = useAction(
+    async (start: boolean) => {
+      test.reset()
+      await checkNames?.()
+      await prepare?.()
+      await api(PUT, { params, body: body() })
+      if (start) await api('POST /groups/{group}/subscriptions/{topic}/start', { params })
+    },
+    {
+      inline: true,
+      done: stored && 'Saved.',
+      onDone: () => router.push(links.subscription(params.group, params.topic)),
+    },
+  )
+  const saving = save.isPending || save.isSuccess
+
+  const buttons = (
+    <>
+      <Button className="mr-auto" busy={test.isPending} onClick={() => test.mutate()}>
+        Send a test message
+      </Button>
+      <Button look="quiet" onClick={router.back}>
+        Cancel
+      </Button>
+      {!stored && (
+        <Button disabled={saving} onClick={() => save.mutate(true)}>
+          Create and start
+        </Button>
+      )}
+      <Button type="submit" look="primary" busy={saving}>
+        {stored ? 'Save' : 'Create'}
+      </Button>
+    </>
+  )
+  return (
+    <Card padded>
+      <Loaded query={schema}>
+        {(loaded) => (
+          <Form
+            error={test.isIdle ? save.error : test.error}
+            onSubmit={() => save.mutate(false)}
+            buttons={buttons}
+          >
+            {children}
+            <SchemaFields schema={loaded} values={values} onChange={setValues} editing={Boolean(stored)} />
+          </Form>
+        )}
+      </Loaded>
+      {test.data && <TrialDialog trial={test.data} onClose={test.reset} />}
+    </Card>
+  )
+}

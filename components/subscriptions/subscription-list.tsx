@@ -1,0 +1,69 @@
+import type { Answer } from '@/components/api/client'
+import { useApi } from '@/components/api/hooks'
+import { links } from '@/components/api/links'
+import { ButtonLink } from '@/components/ui/button'
+import { formatCount, formatRate } from '@/components/ui/format'
+import { List } from '@/components/ui/list'
+import { NameCell } from '@/components/ui/name-cell'
+import { EmptyState } from '@/components/ui/states'
+import type { Column } from '@/components/ui/table'
+import { useListState } from '@/components/ui/url-state'
+import { ConsumptionBar, DeadCount, StartStopButton, StateBadge } from './status'
+
+const COLUMNS: Column<Answer<'GET /subscriptions'>['items'][number]>[] = [
+  {
+    title: 'Subscription',
+    sort: 'group',
+    cell: ({ group, topic, target }) => (
+      <NameCell name={`${topic} → ${group}`} href={links.subscription(group, topic)} note={target} />
+    ),
+  },
+  { title: 'Status', cell: ({ state }) => <StateBadge state={state} /> },
+  { title: 'Progress', className: 'w-1/4', cell: (progress) => <ConsumptionBar progress={progress} /> },
+  { title: 'Lag', sort: 'lag', numeric: true, minor: true, cell: ({ lag }) => formatCount(lag) },
+  { title: 'Rate', sort: 'rate', numeric: true, minor: true, cell: ({ rate }) => formatRate(rate) },
+  {
+    title: 'Dead',
+    sort: 'dead',
+    numeric: true,
+    minor: true,
+    cell: (progress) => <DeadCount {...progress} />,
+  },
+  {
+    title: 'Actions',
+    untitled: true,
+    numeric: true,
+    minor: true,
+    cell: (progress) => <StartStopButton small progress={progress} />,
+  },
+]
+
+export function SubscriptionList({
+  filter = {},
+  pageSize,
+}: {
+  filter?: { group?: string; topic?: string }
+  pageSize?: number
+}) {
+  const list = useListState({ sort: 'group', pageSize })
+  const query = useApi('GET /subscriptions', { query: { ...list.query, ...filter } }, { every: 1_000 })
+  const subscribe = (
+    <ButtonLink look="primary" href={links.subscribe(filter)}>
+      New subscription
+    </ButtonLink>
+  )
+  return (
+    <List
+      title="Subscriptions"
+      list={list}
+      query={query}
+      columns={COLUMNS}
+      keyOf={({ group, topic }) => `${group} ${topic}`}
+      empty={
+        <EmptyState title="No subscriptions yet" action={subscribe}>
+          A subscription delivers a topic's messages to a group.
+        </EmptyState>
+      }
+    />
+  )
+}

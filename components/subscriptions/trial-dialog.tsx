@@ -1,0 +1,25 @@
+import type { Answer } from '@/components/api/client'
+import { CodeBlock } from '@/components/ui/code'
+import { Dialog } from '@/components/ui/dialog'
+
+type Trial = Answer<'POST /groups/{group}/subscriptions/{topic}/test'>
+
+export function TrialDialog({ trial, onClose }: { trial: Trial; onClose(): void }) {
+  return (
+    <Dialog
+      wide
+      title={trial.ok ? 'The test message was accepted' : `The test failed: ${trial.cause}`}
+      description={`It took ${trial.ms} ms. Nothing was saved, and no real message was sent.`}
+      onClose={onClose}
+    >
+      {trial.exchanges.map(({ request, answer }) => (
+        <div key={request} className="mt-3 flex flex-col gap-1.5">
+          <h3 className="text-sm font-medium">Request</h3>
+          <CodeBlock text={request} label="the request" />
+          <h3 className="mt-1.5 text-sm font-medium">Answer</h3>
+          <CodeBlock text={answer.trimEnd()} label="the answer" />
+        </div>
+      ))}
+    </Dialog>
+  )
+}

@@ -1,0 +1,76 @@
+import { links } from '@/components/api/links'
+import { ButtonLink } from '@/components/ui/button'
+import { counted } from '@/components/ui/format'
+import { Notice } from '@/components/ui/states'
+import { RelativeTime } from '@/components/ui/time'
+import { type Progress, StartStopButton } from './status'
+
+/** What is wrong with a subscription, each with its cause and its fix. `named` is for pages about more than one. */
+export function Troubles({ progress, named }: { progress: Progress; named?: boolean }) {
+  const { group, topic, state, lag, dead, heldKeys, retrying, lastFailure, downSince } = progress
+  const prefix = named ? `${topic} → ${group}: ` : ''
+  const page = links.subscription(group, topic)
+  const cause =
+    lastFailure &&
+    `${lastFailure.cause}${lastFailure.detail ? ` (${lastFailure.detail.slice(0, 160).trim()})` : ''}.`
+  const check = (
+    <ButtonLink small href={`${page}/edit`}>
+      Test or edit the endpoint
+    </ButtonLink>
+  )
+  const waiting = counted(lag, 'message is', 'messages are')
+  return (
+    <>
+      {state === 'down' && (
+        <Notice
+          tone="bad"
+          title={
+            <>
+              {prefix}The endpoint went down <RelativeTime time={downSince} />
+            </>
+          }
+          action={check}
+        >
+          {cause} {waiting} waiting. No retries are spent meanwhile, and delivery resumes by itself.
+        </Notice>
+      )}
+      {state === 'stalled' && (
+        <Notice tone="bad" title={`${prefix}No worker has taken this up`}>
+          {waiting} waiting. Check that Redis is running, and read the server's log.
+        </Notice>
+      )}
+      {state === 'retrying' && (
+        <Notice
+          tone="warn"
+          title={`${prefix}${counted(retrying, 'message is', 'messages are')} being retried`}
+          action={check}
+        >
+          {cause}
+        </Notice>
+      )}
+      {state === 'stopped' && lag > 0 && (
+        <Notice
+          tone="neutral"
+          title={`${prefix}Stopped, and ${waiting} waiting`}
+          action={named && <StartStopButton small progress={progress} />}
+        >
+          Nothing is sent until it is started.
+        </Notice>
+      )}
+      {dead > 0 && (
+        <Notice
+          tone="bad"
+          title={`${prefix}${counted(dead, 'dead letter')}`}
+          action={
+            <ButtonLink small href={links.deadLetters(group, topic)}>
+              Review and send again
+            </ButtonLink>
+          }
+        >
+          {dead === 1 ? 'It' : 'They'} could not be delivered.
+          {heldKeys > 0 && ` ${counted(heldKeys, 'key waits', 'keys wait')} for a decision.`}
+        </Notice>
+      )}
+    </>
+  )
+}

@@ -1,0 +1,58 @@
+import Link from 'next/link'
+import type { Answer } from '@/components/api/client'
+import { links } from '@/components/api/links'
+import { CodeBlock } from '@/components/ui/code'
+import { formatBytes, formatCount, formatTime, indentJson } from '@/components/ui/format'
+import { Facts } from '@/components/ui/page'
+
+export type Message = Omit<Answer<'GET /messages/{id}'>, 'topic'>
+
+const SHOWN_CHARACTERS = 200_000
+
+export function MessageDetail({ message, topic }: { message: Message; topic: string }) {
+  const { body, encoding, contentType } = message
+  const start = body.slice(0, SHOWN_CHARACTERS)
+  const shown = encoding === 'utf8' && /[/+]json/i.test(contentType) ? indentJson(start) : start
+  return (
+    <div className="flex flex-col gap-4">
+      <Facts
+        items={[
+          [
+            'Topic',
+            <Link key="topic" href={links.topic(topic)} className="link text-accent">
+              {topic}
+            </Link>,
+          ],
+          ['Position', `Queue ${message.queue}, offset ${formatCount(message.offset)}`],
+          ['Key', message.key],
+          ['Arrived', formatTime(message.time)],
+          ['From', <Origin key="origin" origin={message.origin} />],
+          [
+            'Content',
+            `${contentType}, ${formatBytes(message.size)}${encoding === 'base64' ? ', shown in base64' : ''}`,
+          ],
+          ...Object.entries(message.properties).map(([name, value]): [string, string] => [
+            `Property ${name}`,
+            value,
+          ]),
+        ]}
+      />
+      <CodeBlock
+        label="the body"
+        text={start.length < body.length ? `${shown}\n… (copy it to get the rest)` : shown}
+        copied={body}
+      />
+    </div>
+  )
+}
+
+function Origin({ origin }: Pick<Message, 'origin'>) {
+  if (origin?.type === 'kbart') {
+    return (
+      <Link href={links.upload(String(origin.upload))} className="link text-accent">
+        Line {origin.line} of a KBART upload
+      </Link>
+    )
+  }
+  return origin?.type === 'api' ? `The API, by ${origin.by}` : 'Unknown'
+}

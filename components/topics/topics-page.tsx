@@ -1,0 +1,79 @@
+'use client'
+
+import Link from 'next/link'
+import { type Answer, api } from '@/components/api/client'
+import { useApi } from '@/components/api/hooks'
+import { links } from '@/components/api/links'
+import { NewResourceButton } from '@/components/form/new-resource'
+import { formatBytes, formatCount } from '@/components/ui/format'
+import { List } from '@/components/ui/list'
+import { NameCell } from '@/components/ui/name-cell'
+import { Page } from '@/components/ui/page'
+import { EmptyState } from '@/components/ui/states'
+import type { Column } from '@/components/ui/table'
+import { RelativeTime } from '@/components/ui/time'
+import { useListState } from '@/components/ui/url-state'
+
+const COLUMNS: Column<Answer<'GET /topics/{topic}'>>[] = [
+  {
+    title: 'Name',
+    sort: 'name',
+    cell: ({ name, description }) => <NameCell name={name} href={links.topic(name)} note={description} />,
+  },
+  { title: 'Messages', sort: 'messages', numeric: true, cell: ({ messages }) => formatCount(messages) },
+  { title: 'Size', sort: 'bytes', numeric: true, minor: true, cell: ({ bytes }) => formatBytes(bytes) },
+  { title: 'Queues', numeric: true, minor: true, cell: ({ queues }) => queues },
+  {
+    title: 'Subscriptions',
+    numeric: true,
+    minor: true,
+    cell: ({ name, subscriptions }) =>
+      subscriptions > 0 ? (
+        formatCount(subscriptions)
+      ) : (
+        <Link href={links.subscribe({ topic: name })} className="link text-accent">
+          Subscribe
+        </Link>
+      ),
+  },
+  {
+    title: 'Last message',
+    sort: 'lastMessageAt',
+    numeric: true,
+    cell: ({ lastMessageAt }) => <RelativeTime time={lastMessageAt} />,
+  },
+]
+
+export function NewTopicButton() {
+  return (
+    <NewResourceButton
+      kind="topic"
+      description="A topic keeps messages in order, for any number of groups to read."
+      route="PUT /topics/{topic}"
+      read={(topic) => api('GET /topics/{topic}', { params: { topic } })}
+      put={(topic, body) => api('PUT /topics/{topic}', { params: { topic }, body })}
+      pageOf={links.topic}
+    />
+  )
+}
+
+export function TopicsPage() {
+  const list = useListState({ sort: 'name' })
+  const topics = useApi('GET /topics', { query: list.query })
+  return (
+    <Page title="Topics" actions={<NewTopicButton />}>
+      <List
+        title="All topics"
+        list={list}
+        query={topics}
+        columns={COLUMNS}
+        keyOf={({ name }) => name}
+        empty={
+          <EmptyState title="No topics yet" action={<NewTopicButton />}>
+            Create one to publish to, or upload a KBART file, which makes its own.
+          </EmptyState>
+        }
+      />
+    </Page>
+  )
+}

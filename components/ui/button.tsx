@@ -1,0 +1,51 @@
+import clsx from 'clsx'
+import { LoaderCircle } from 'lucide-react'
+import Link from 'next/link'
+import type { ComponentProps } from 'react'
+
+const LOOKS = {
+  primary: 'border-transparent bg-accent text-on-accent hover:opacity-90',
+  plain: 'border-edge bg-surface hover:bg-sunken',
+  quiet: 'border-transparent text-muted hover:bg-sunken hover:text-ink',
+  danger: 'border-edge bg-surface text-bad hover:bg-bad/10',
+}
+
+interface Look {
+  look?: keyof typeof LOOKS
+  small?: boolean
+}
+
+export const buttonClass = ({ look = 'plain', small }: Look, className?: string) =>
+  clsx(
+    'inline-flex shrink-0 items-center justify-center gap-1.5 whitespace-nowrap rounded-md border text-sm font-medium',
+    'transition-colors disabled:opacity-50 [&_svg]:size-3.5',
+    small ? 'h-7 px-2' : 'h-8 px-3',
+    LOOKS[look],
+    className,
+  )
+
+export function Button({
+  look,
+  small,
+  busy,
+  className,
+  children,
+  disabled,
+  ...props
+}: ComponentProps<'button'> & Look & { busy?: boolean }) {
+  return (
+    <button
+      type="button"
+      className={buttonClass({ look, small }, className)}
+      disabled={disabled || busy}
+      {...props}
+    >
+      {busy && <LoaderCircle className="animate-spin [&+svg]:hidden" />}
+      {children}
+    </button>
+  )
+}
+
+export function ButtonLink({ look, small, className, ...props }: ComponentProps<typeof Link> & Look) {
+  return <Link className={buttonClass({ look, small }, className)} {...props} />
+}

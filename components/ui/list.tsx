@@ -1,0 +1,96 @@
+import type { UseQueryResult } from '@tanstack/react-query'
+import { ChevronLeft, ChevronRight, Search } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { Button } from './button'
+import { formatCount } from './format'
+import { Card } from './page'
+import { EmptyState, Loaded } from './states'
+import { type Column, Table } from './table'
+import type { ListState } from './url-state'
+
+interface ListProps<Row> {
+  title: string
+  list: ListState
+  query: UseQueryResult<{ items: Row[]; total: number }>
+  columns: Column<Row>[]
+  keyOf(row: Row): string | number
+  /** Leads to the first step. */
+  empty: ReactNode
+  searchHint?: string
+  actions?: ReactNode
+}
+
+/** A table that the server searches, sorts and pages. */
+export function List<Row>({
+  title,
+  list,
+  query,
+  columns,
+  keyOf,
+  empty,
+  searchHint = 'Search',
+  actions,
+}: ListProps<Row>) {
+  const { search, page, pageSize } = list.query
+  const searchBox = (
+    <label className="relative">
+      <Search className="absolute top-2 left-2 size-3.5 text-muted" />
+      <input
+        type="search"
+        aria-label={`Search ${title.toLowerCase()}`}
+        placeholder={searchHint}
+        defaultValue={search}
+        maxLength={200}
+        onChange={({ target }) => list.set({ search: target.value })}
+        className="control h-7.5! w-52! pl-7! text-sm"
+      />
+    </label>
+  )
+  return (
+    <Card
+      title={title}
+      actions={
+        <>
+          {searchBox}
+          {actions}
+        </>
+      }
+    >
+      <Loaded query={query}>
+        {({ items, total }) => {
+          if (total === 0) return search ? <EmptyState title={`Nothing matches “${search}”`} /> : empty
+          const pages = Math.ceil(total / pageSize)
+          return (
+            <>
+              <Table label={title} columns={columns} rows={items} keyOf={keyOf} list={list} />
+              {(pages > 1 || page > 1) && (
+                <nav
+                  aria-label={`Pages of ${title.toLowerCase()}`}
+                  className="flex items-center justify-end gap-2 border-t px-4 py-2 text-sm text-muted"
+                >
+                  {formatCount(total)} in all · page {formatCount(page)} of {formatCount(pages)}
+                  <Button
+                    small
+                    aria-label="Previous page"
+                    disabled={page === 1}
+                    onClick={() => list.set({ page: Math.min(page - 1, pages) })}
+                  >
+                    <ChevronLeft />
+                  </Button>
+                  <Button
+                    small
+                    aria-label="Next page"
+                    disabled={page >= pages}
+                    onClick={() => list.set({ page: page + 1 })}
+                  >
+                    <ChevronRight />
+                  </Button>
+                </nav>
+              )}
+            </>
+          )
+        }}
+      </Loaded>
+    </Card>
+  )
+}

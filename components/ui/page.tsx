@@ -1,0 +1,111 @@
+import clsx from 'clsx'
+import Link from 'next/link'
+import type { ReactNode } from 'react'
+
+interface PageProps {
+  title: ReactNode
+  /** The pages above this one. */
+  trail?: [label: string, href: string][]
+  status?: ReactNode
+  description?: ReactNode
+  actions?: ReactNode
+  narrow?: boolean
+  children: ReactNode
+}
+
+export function Page({ title, trail, status, description, actions, narrow, children }: PageProps) {
+  return (
+    <div
+      className={clsx('mx-auto flex flex-col gap-5 px-4 py-6 md:px-8', narrow ? 'max-w-3xl' : 'max-w-7xl')}
+    >
+      <header className="flex flex-wrap items-end justify-between gap-3">
+        <div className="min-w-0">
+          {trail && (
+            <nav aria-label="Breadcrumb" className="mb-1 flex flex-wrap gap-1.5 text-sm text-muted">
+              {trail.map(([label, href]) => (
+                <span key={href} className="wrap-anywhere">
+                  <Link href={href} className="hover:text-ink">
+                    {label}
+                  </Link>{' '}
+                  <span aria-hidden>/</span>
+                </span>
+              ))}
+            </nav>
+          )}
+          <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
+            <h1 className="text-xl font-semibold tracking-tight wrap-anywhere">{title}</h1>
+            {status}
+          </div>
+          {description && <p className="mt-1 text-muted wrap-anywhere">{description}</p>}
+        </div>
+        {actions && <div className="flex flex-wrap gap-2">{actions}</div>}
+      </header>
+      {children}
+    </div>
+  )
+}
+
+interface CardProps {
+  title?: ReactNode
+  actions?: ReactNode
+  padded?: boolean
+  className?: string
+  children: ReactNode
+}
+
+export function Card({ title, actions, padded, className, children }: CardProps) {
+  return (
+    <section className={clsx('min-w-0 rounded-lg border bg-surface', className)}>
+      {title && (
+        <div className="flex min-h-11 flex-wrap items-center justify-between gap-2 border-b px-4 py-1.5">
+          <h2 className="font-medium">{title}</h2>
+          {actions && <div className="flex flex-wrap items-center gap-2">{actions}</div>}
+        </div>
+      )}
+      <div className={clsx(padded && 'p-4')}>{children}</div>
+    </section>
+  )
+}
+
+export function Stats({
+  items,
+}: {
+  items: { label: string; value: ReactNode; note?: ReactNode; alarming?: boolean }[]
+}) {
+  return (
+    <dl className="flex flex-wrap gap-px overflow-hidden rounded-lg border bg-line">
+      {items.map(({ label, value, note, alarming }) => (
+        <div key={label} className="min-w-32 flex-1 bg-surface px-4 py-3">
+          <dt className="text-sm text-muted">{label}</dt>
+          <dd
+            className={clsx(
+              'mt-0.5 whitespace-nowrap text-xl font-semibold tracking-tight',
+              alarming && 'text-bad',
+            )}
+          >
+            {value}
+          </dd>
+          {note && <dd className="text-xs text-muted">{note}</dd>}
+        </div>
+      ))}
+    </dl>
+  )
+}
+
+/** Labels with their values. One without a value is left out. */
+export function Facts({ items }: { items: [label: string, value: ReactNode][] }) {
+  return (
+    <dl className="grid grid-cols-[auto_minmax(0,1fr)] gap-x-6 gap-y-2 text-sm">
+      {items.map(
+        ([label, value]) =>
+          value !== null &&
+          value !== undefined && (
+            <div key={label} className="contents">
+              <dt className="max-w-48 text-muted wrap-break-word">{label}</dt>
+              <dd className="wrap-anywhere">{value}</dd>
+            </div>
+          ),
+      )}
+    </dl>
+  )
+}

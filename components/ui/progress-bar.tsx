@@ -1,0 +1,29 @@
+interface ProgressBarProps {
+  label: string
+  total: number
+  /** Drawn from the left, each with a background class. */
+  parts: { value: number; className: string }[]
+  valueText?: string
+}
+
+export function ProgressBar({ label, total, parts, valueText }: ProgressBarProps) {
+  return (
+    <div
+      role="progressbar"
+      aria-label={label}
+      aria-valuemin={0}
+      aria-valuemax={total}
+      aria-valuenow={parts.reduce((sum, { value }) => sum + value, 0)}
+      aria-valuetext={valueText}
+      className="flex h-1.5 w-full overflow-hidden rounded-full bg-line"
+    >
+      {parts.map(({ value, className }) => (
+        <div
+          key={className}
+          className={`${className} transition-[width] duration-700`}
+          style={{ width: `${(100 * value) / (total || 1)}%`, minWidth: value > 0 ? 3 : 0 }}
+        />
+      ))}
+    </div>
+  )
+}

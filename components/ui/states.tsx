@@ -1,0 +1,80 @@
+import type { UseQueryResult } from '@tanstack/react-query'
+import clsx from 'clsx'
+import { CircleAlert } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { TONES, type Tone } from './badge'
+import { Button } from './button'
+
+export function EmptyState({
+  title,
+  children,
+  action,
+}: {
+  title: string
+  children?: ReactNode
+  action?: ReactNode
+}) {
+  return (
+    <div className="flex flex-col items-center gap-1 px-4 py-12 text-center">
+      <p className="font-medium">{title}</p>
+      {children && <div className="max-w-xl text-muted wrap-anywhere">{children}</div>}
+      {action && <div className="mt-3 flex flex-wrap justify-center gap-2">{action}</div>}
+    </div>
+  )
+}
+
+export function ErrorState({ error, onRetry }: { error: Error; onRetry(): void }) {
+  return (
+    <div role="alert">
+      <EmptyState title="This could not be loaded" action={<Button onClick={onRetry}>Try again</Button>}>
+        {error.message}
+      </EmptyState>
+    </div>
+  )
+}
+
+export function Loading() {
+  return (
+    <div role="status" aria-label="Loading" className="flex flex-col gap-3 p-4 motion-safe:animate-pulse">
+      {['w-1/3', 'w-full', 'w-2/3'].map((width) => (
+        <div key={width} className={clsx('h-5 rounded bg-line', width)} />
+      ))}
+    </div>
+  )
+}
+
+/** Shows a query's data, or its loading or error state. Data that has gone stale stays, and the shell says so. */
+export function Loaded<Data>({
+  query,
+  children,
+}: {
+  query: UseQueryResult<Data>
+  children(data: Data): ReactNode
+}) {
+  const gone = query.error && 'status' in query.error && query.error.status === 404
+  if (query.data !== undefined && !gone) return children(query.data)
+  return query.error ? <ErrorState error={query.error} onRetry={() => void query.refetch()} /> : <Loading />
+}
+
+interface NoticeProps {
+  tone: Tone
+  title: ReactNode
+  children?: ReactNode
+  action?: ReactNode
+}
+
+/** Something to know or to do: its cause, and its fix as a button. */
+export function Notice({ tone, title, children, action }: NoticeProps) {
+  return (
+    <div className="flex flex-wrap items-center gap-x-3 gap-y-2 rounded-lg border bg-surface px-4 py-3">
+      <span className={clsx('grid size-7 shrink-0 place-items-center rounded-full', TONES[tone])}>
+        <CircleAlert className="size-4" />
+      </span>
+      <div className="min-w-0 flex-1 basis-56 wrap-anywhere">
+        <p className="font-medium">{title}</p>
+        {children && <div className="text-sm text-muted">{children}</div>}
+      </div>
+      {action && <div className="flex flex-wrap gap-2">{action}</div>}
+    </div>
+  )
+}

@@ -1,0 +1,36 @@
+import { useSearchParams } from 'next/navigation'
+
+/** View state that lives in the address, so that it can be shared and survives a reload. */
+export function useUrlState() {
+  const params = useSearchParams()
+  return {
+    get: (name: string) => params.get(name) ?? undefined,
+    set(changes: Record<string, string | number | undefined>) {
+      const next = new URLSearchParams(location.search)
+      for (const [name, value] of Object.entries(changes)) {
+        if (value === undefined || value === '') next.delete(name)
+        else next.set(name, String(value))
+      }
+      history.replaceState(null, '', next.size > 0 ? `?${next}` : location.pathname)
+    },
+  }
+}
+
+export type ListState = ReturnType<typeof useListState>
+
+/** A list's search, order and page. `query` is what the API takes. */
+export function useListState(
+  defaults: { sort?: string; direction?: 'asc' | 'desc'; pageSize?: number } = {},
+) {
+  const url = useUrlState()
+  const query = {
+    search: url.get('search') ?? '',
+    sort: url.get('sort') ?? defaults.sort,
+    direction: url.get('direction') ?? defaults.direction,
+    page: Math.max(1, Math.floor(Number(url.get('page'))) || 1),
+    pageSize: defaults.pageSize ?? 25,
+  }
+  /** Any change but that of the page goes back to the first. */
+  const set: typeof url.set = (changes) => url.set({ page: undefined, ...changes })
+  return { query, get: url.get, set }
+}

@@ -1,0 +1,76 @@
+import { z } from 'zod'
+import { version } from '@/package.json'
+import { API_ROOT, type Operation, splitRoute } from './operation'
+import { problemDocument } from './problem-document'
+
+export function openApiDocument(operations: readonly Operation[]) {
+  const paths: Record<string, Record<string, unknown>> = {}
+  for (const operation of operations) {
+    const { method, path } = splitRoute(operation.route)
+    paths[path] = { ...paths[path], [method.toLowerCase()]: describe(operation, path) }
+  }
+  return {
+    openapi: '3.1.0',
+    info: { title: 'Millrace', version },
+    servers: [{ url: API_ROOT }],
+    security: [{ apiKey: [] }],
+    paths,
+    components: {
+      securitySchemes: { apiKey: { type: 'http', scheme: 'bearer' } },
+      schemas: { Problem: jsonSchema(problemDocument, 'output') },
+    },
+  }
+}
+
+function jsonSchema(schema: z.ZodType, io: 'input' | 'output') {
+  const { $schema: _, ...described } = z.toJSONSchema(schema, { io })
+  return described
+}
+
+function describe(
+  { summary, query, headers, body, accepts, answer, streams, status, open }: Operation,
+  path: string,
+) {
+  const text = { type: 'string' }
+  const { properties = {}, required = [] } = query ? jsonSchema(query, 'input') : {}
+  const bodies = Object.entries(accepts ?? (body ? { 'application/json': body } : {}))
+  const content = Object.fromEntries(
+    bodies.map(([type, schema]) => [type, { schema: jsonSchema(schema, 'input') }]),
+  )
+  const answered = { schema: jsonSchema(answer, 'output') }
+  return {
+    summary,
+    security: open ? [] : undefined,
+    parameters: [
+      ...[...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
+        name,
+        in: 'path',
+        required: true,
+        schema: text,
+      })),
+      ...Object.entries(properties).map(([name, schema]) => ({
+        name,
+        in: 'query',
+        required: required.includes(name),
+        schema,
+      })),
+      ...Object.entries(headers ?? {}).map(([name, description]) => ({
+        name,
+        in: 'header',
+        description,
+        schema: text,
+      })),
+    ],
+    requestBody: bodies.length > 0 ? { content } : undefined,
+    responses: {
+      [status ?? 200]: {
+        description: 'Done.',
+        content: Object.fromEntries((streams ?? ['application/json']).map((type) => [type, answered])),
+      },
+      default: {
+        description: 'Refused.',
+        content: { 'application/problem+json': { schema: { $ref: '#/components/schemas/Problem' } } },
+      },
+    },
+  }
+}

@@ -1,0 +1,67 @@
+import type { z } from 'zod'
+import type { Actor } from '@/lib/access/actor'
+import type { Runtime } from '@/lib/platform/runtime'
+
+export type Route = `${'GET' | 'PUT' | 'POST' | 'DELETE'} /${string}`
+
+export type ParamsOf<Path extends string> = Path extends `${string}{${infer Name}}${infer Rest}`
+  ? Name | ParamsOf<Rest>
+  : never
+
+type Parsed<Schema> = Schema extends z.ZodType ? z.output<Schema> : undefined
+
+export interface Call<Params extends string = string, Query = unknown, Body = unknown> {
+  runtime: Runtime
+  actor: Actor
+  params: Record<Params, string>
+  query: Query
+  body: Body
+  request: Request
+}
+
+/** One declaration gives an operation its validation, its OpenAPI entry and the console's types. */
+export interface Operation<
+  R extends Route = Route,
+  Query extends z.ZodObject | undefined = z.ZodObject | undefined,
+  Body extends z.ZodType | undefined = z.ZodType | undefined,
+  Answer extends z.ZodType = z.ZodType,
+> {
+  /** Under /api/v1. */
+  route: R
+  summary: string
+  query?: Query
+  /** A JSON body. */
+  body?: Body
+  /** For bodies that the operation reads by itself: a schema for each media type. */
+  accepts?: Record<string, z.ZodType>
+  /** Request headers, each with its description. */
+  headers?: Record<string, string>
+  answer: Answer
+  /** Media types of an answer that is not JSON. `run` then returns a Response. */
+  streams?: string[]
+  /** 200 unless given. */
+  status?: number
+  /** Needs no key or session. */
+  open?: true
+  /** Absent where the server answers ahead of Next.js. */
+  run?(call: Call<ParamsOf<R>, Parsed<Query>, Parsed<Body>>): Promise<z.output<Answer> | Response>
+}
+
+export function operation<
+  const R extends Route,
+  Answer extends z.ZodType,
+  Query extends z.ZodObject | undefined = undefined,
+  Body extends z.ZodType | undefined = undefined,
+>(
+  route: R,
+  declaration: Omit<Operation<R, Query, Body, Answer>, 'route'>,
+): Operation<R, Query, Body, Answer> {
+  return { route, ...declaration }
+}
+
+export const API_ROOT = '/api/v1'
+
+export function splitRoute(route: Route): { method: string; path: string } {
+  const [method = '', path = ''] = route.split(' ')
+  return { method, path }
+}

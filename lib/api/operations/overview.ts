@@ -1,0 +1,25 @@
+import { z } from 'zod'
+import { operation } from '@/lib/api/operation'
+import { chartPoint, readChart } from '@/lib/delivery/samples'
+import { overviewView, readOverview } from '@/lib/overview/overview'
+import { hitView, searchResources } from '@/lib/overview/search'
+
+export const overviewOperations = [
+  operation('GET /overview', {
+    summary: 'Read what needs attention, the totals, and how data flows',
+    answer: overviewView,
+    run: ({ runtime }) => readOverview(runtime),
+  }),
+  operation('GET /overview/chart', {
+    summary: 'Read throughput and lag over time',
+    query: z.object({ minutes: z.coerce.number().int().min(1).max(1440).default(15) }),
+    answer: z.object({ points: z.array(chartPoint) }),
+    run: async ({ runtime, query }) => ({ points: await readChart(runtime.sql, query.minutes) }),
+  }),
+  operation('GET /search', {
+    summary: 'Find topics, groups, subscriptions and uploads by name, or a message by id',
+    query: z.object({ text: z.string().trim().max(200) }),
+    answer: z.object({ items: z.array(hitView) }),
+    run: async ({ runtime, query }) => ({ items: await searchResources(runtime, query.text) }),
+  }),
+] as const

@@ -1,0 +1,82 @@
+import { z } from 'zod'
+import { operation } from '@/lib/api/operation'
+import { fullProgressView, readProgress } from '@/lib/delivery/progress'
+import { subscriptionSettings } from '@/lib/delivery/settings'
+import { startSubscription, stopSubscription } from '@/lib/delivery/start-stop'
+import {
+  findSubscription,
+  listSubscriptions,
+  putSubscription,
+  subscriptionListQuery,
+  subscriptionSummary,
+  subscriptionView,
+  unsealSink,
+  viewSubscription,
+} from '@/lib/delivery/subscriptions'
+import { testSend, testSettings } from '@/lib/delivery/test-send'
+import { Problem } from '@/lib/platform/problem'
+import { pageOf } from '@/lib/platform/schemas'
+import { trialView } from '@/lib/sinks/test-sink'
+
+export const subscriptionOperations = [
+  operation('GET /subscriptions', {
+    summary: 'List subscriptions with their progress',
+    query: subscriptionListQuery,
+    answer: pageOf(subscriptionSummary),
+    run: ({ runtime, query }) => listSubscriptions(runtime, query),
+  }),
+  operation('GET /groups/{group}/subscriptions/{topic}', {
+    summary: "Read a subscription's settings",
+    answer: subscriptionView,
+    run: ({ runtime, params }) => viewSubscription(runtime, params),
+  }),
+  operation('PUT /groups/{group}/subscriptions/{topic}', {
+    summary:
+      "Create a subscription, stopped, or replace its settings. The answer shows an HTTP sink's signing secret",
+    body: subscriptionSettings,
+    answer: subscriptionView,
+    run: async ({ runtime, params, body }) => {
+      const saved = await putSubscription(runtime, params, body)
+      const view = await viewSubscription(runtime, params)
+      return saved.type === 'http' ? { ...view, sink: { ...view.sink, secret: saved.secret } } : view
+    },
+  }),
+  operation('GET /groups/{group}/subscriptions/{topic}/secret', {
+    summary: "Reveal an HTTP sink's signing secret",
+    answer: z.object({ secret: z.string() }),
+    run: async ({ runtime, params }) => {
+      const sink = unsealSink(runtime, (await findSubscription(runtime, params)).sealedSink)
+      if (sink.type !== 'http' || !sink.secret)
+        throw new Problem(404, 'Only an HTTP sink has a signing secret.')
+      return { secret: sink.secret }
+    },
+  }),
+  operation('POST /groups/{group}/subscriptions/{topic}/test', {
+    summary: 'Send a made-up message to a sink, saved or not',
+    body: testSettings,
+    answer: trialView,
+    run: ({ runtime, params, body }) => testSend(runtime, params, body),
+  }),
+  operation('POST /groups/{group}/subscriptions/{topic}/start', {
+    summary: 'Start delivering',
+    answer: subscriptionView,
+    run: async ({ runtime, params }) => {
+      await startSubscription(runtime, (await findSubscription(runtime, params)).id)
+      return viewSubscription(runtime, params)
+    },
+  }),
+  operation('POST /groups/{group}/subscriptions/{topic}/stop', {
+    summary: 'Stop delivering; requests under way get 2 s to finish',
+    answer: subscriptionView,
+    run: async ({ runtime, params }) => {
+      await stopSubscription(runtime, (await findSubscription(runtime, params)).id)
+      return viewSubscription(runtime, params)
+    },
+  }),
+  operation('GET /groups/{group}/subscriptions/{topic}/progress', {
+    summary: "Read a subscription's progress",
+    answer: fullProgressView,
+    run: async ({ runtime, params }) =>
+      readProgress(runtime.sql, (await findSubscription(runtime, params)).id),
+  }),
+] as const

@@ -1,0 +1,47 @@
+import { STATUS_CODES } from 'node:http'
+import { z } from 'zod'
+import { logger, warnSparingly } from '@/lib/platform/logger'
+import { isUnavailable } from '@/lib/platform/postgres'
+import { Problem } from '@/lib/platform/problem'
+
+export const problemDocument = z.object({
+  type: z.string(),
+  title: z.string(),
+  status: z.number(),
+  detail: z.string().describe('The cause and the fix.'),
+  errors: z.array(z.object({ field: z.string(), message: z.string() })).optional(),
+})
+
+export interface Refusal {
+  status: number
+  headers: Record<string, string>
+  body: string
+}
+
+/** The RFC 9457 answer to any error. One that is no Problem is logged, and its text is kept back. */
+export function refusalFor(error: unknown): Refusal {
+  const { status, message, extra } = asProblem(error)
+  const headers: Record<string, string> = { 'content-type': 'application/problem+json' }
+  if (extra.retryAfterSeconds) headers['retry-after'] = String(extra.retryAfterSeconds)
+  if (status === 401) headers['www-authenticate'] = 'Bearer'
+  const document = {
+    type: 'about:blank',
+    title: STATUS_CODES[status],
+    status,
+    detail: message,
+    errors: extra.errors,
+  }
+  return { status, headers, body: JSON.stringify(document) }
+}
+
+function asProblem(error: unknown): Problem {
+  if (error instanceof Problem) return error
+  if (isUnavailable(error)) {
+    warnSparingly('PostgreSQL is not answering', error)
+    const detail =
+      'The database is not answering. Try again shortly; an Idempotency-Key makes a publish safe to repeat.'
+    return new Problem(503, detail, { retryAfterSeconds: 2 })
+  }
+  logger.error({ err: error }, 'A request failed')
+  return new Problem(500, "Something went wrong inside Millrace. The server's log has the details.")
+}

@@ -1,0 +1,92 @@
+import type { Actor } from '@/lib/access/actor'
+import type { Gate } from '@/lib/access/gate'
+import { messageOf, Problem, parseOrRefuse } from '@/lib/platform/problem'
+import type { Runtime } from '@/lib/platform/runtime'
+import { API_ROOT, type Operation, splitRoute } from './operation'
+import { refusalFor } from './problem-document'
+
+// Holds a 4 MiB message even where JSON's escapes double it.
+const MAX_JSON_BYTES = 10 * 1024 * 1024
+const NOBODY: Actor = { type: 'user', name: '' }
+
+export type ApiHandler = (request: Request) => Promise<Response>
+
+export function createApi(runtime: Runtime, gate: Gate, operations: readonly Operation[]): ApiHandler {
+  const routes = operations.map((operation) => {
+    const { method, path } = splitRoute(operation.route)
+    const pattern = new RegExp(
+      `^${API_ROOT}${path.replaceAll('.', '\\.').replace(/\{(\w+)\}/g, '(?<$1>[^/]+)')}$`,
+    )
+    return { operation, method, pattern }
+  })
+
+  async function answer(request: Request): Promise<Response> {
+    const { pathname, search, searchParams } = new URL(request.url)
+    const matches = routes.filter(({ pattern }) => pattern.test(pathname))
+    const match = matches.find(({ method }) => method === request.method)
+    const headers = Object.fromEntries(request.headers)
+    const actor = match?.operation.open ? NOBODY : await gate.identify(request.method, headers)
+    if (!match?.operation.run) throw noRoute(pathname, matches)
+    if (`${pathname}${search}`.includes('%00')) throw hasNul()
+
+    const { operation, pattern } = match
+    const named = Object.entries(pattern.exec(pathname)?.groups ?? {})
+    const result = await operation.run?.({
+      runtime,
+      actor,
+      request,
+      params: Object.fromEntries(named.map(([name, value]) => [name, decodeSegment(value)])),
+      query: operation.query && parseOrRefuse(operation.query, Object.fromEntries(searchParams)),
+      body: operation.body && parseOrRefuse(operation.body, await readJson(request)),
+    })
+    if (result instanceof Response) return result
+    return Response.json(result, {
+      status: operation.status ?? 200,
+      headers: { 'cache-control': 'no-store' },
+    })
+  }
+
+  return (request) =>
+    answer(request).catch((error) => {
+      const { body, ...init } = refusalFor(error)
+      return new Response(body, init)
+    })
+}
+
+function noRoute(pathname: string, matches: { method: string }[]): Problem {
+  if (matches.length > 0)
+    return new Problem(405, `${pathname} takes ${matches.map(({ method }) => method).join(', ')}.`)
+  return new Problem(404, `There is no ${pathname}. ${API_ROOT}/openapi.json lists what there is.`)
+}
+
+export function decodeSegment(segment: string): string {
+  try {
+    return decodeURIComponent(segment)
+  } catch {
+    throw new Problem(400, `"${segment}" in the address is not valid percent-encoding.`)
+  }
+}
+
+// PostgreSQL cannot store it in text.
+const hasNul = () => new Problem(400, 'The request holds a NUL character. Remove it.')
+
+/** An empty body counts as `{}`. */
+async function readJson(request: Request): Promise<unknown> {
+  const chunks: Uint8Array[] = []
+  let bytes = 0
+  for await (const chunk of (request.body ?? []) as AsyncIterable<Uint8Array>) {
+    bytes += chunk.length
+    if (bytes > MAX_JSON_BYTES) throw new Problem(413, 'The body is larger than 10 MiB.')
+    chunks.push(chunk)
+  }
+  try {
+    return JSON.parse(Buffer.concat(chunks).toString().trim() || '{}', (key, value) => {
+      if (key.includes('\0') || (typeof value === 'string' && value.includes('\0'))) throw hasNul()
+      return value
+    })
+  } catch (error) {
+    throw error instanceof Problem
+      ? error
+      : new Problem(400, `The body is not valid JSON: ${messageOf(error)}`)
+  }
+}

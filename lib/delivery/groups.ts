@@ -1,0 +1,56 @@
+import { z } from 'zod'
+import type { Sql } from '@/lib/platform/postgres'
+import { Problem } from '@/lib/platform/problem'
+import type { Runtime } from '@/lib/platform/runtime'
+import { checkName, description, isoTime, sortedListQuery } from '@/lib/platform/schemas'
+import { selectPage } from '@/lib/platform/select-page'
+import { PROGRESS } from './progress'
+
+export const groupSettings = z.strictObject({ description })
+
+export const groupView = z.object({
+  name: z.string(),
+  description: z.string(),
+  subscriptions: z.number(),
+  running: z.number().describe('How many of its subscriptions are started.'),
+  lag: z.number(),
+  dead: z.number(),
+  rate: z.number().describe('Messages finished a second.'),
+  createdAt: isoTime,
+})
+type GroupView = z.output<typeof groupView>
+
+export const groupListQuery = sortedListQuery('name', 'subscriptions', 'lag', 'dead')
+
+const GROUP_VIEWS = `
+  SELECT name, description, iso(created_at) AS "createdAt", totals.* FROM consumer_group, LATERAL (
+    SELECT count(*) AS subscriptions, count(*) FILTER (WHERE running) AS running, coalesce(sum(rate), 0) AS rate,
+           coalesce(sum(lag), 0)::bigint AS lag, coalesce(sum(dead), 0)::bigint AS dead
+    FROM (${PROGRESS}) progress WHERE "group" = name
+  ) totals`
+
+export const unknownGroup = (name: string) =>
+  new Problem(
+    404,
+    `There is no group "${name}". Create it with PUT /api/v1/groups/${name} and the body {}, or under Groups in the console.`,
+  )
+
+export async function viewGroup(sql: Sql, name: string): Promise<GroupView> {
+  const [group] = (await sql.query<GroupView>(`${GROUP_VIEWS} WHERE name = $1`, [name])).rows
+  if (!group) throw unknownGroup(name)
+  return group
+}
+
+export function listGroups(sql: Sql, query: z.output<typeof groupListQuery>) {
+  const select = `${GROUP_VIEWS} WHERE strpos(lower(name), lower($1)) > 0`
+  return selectPage<GroupView>(sql, select, [query.search], { ...query, tieBreak: 'name' })
+}
+
+export async function putGroup(
+  { db }: Runtime,
+  name: string,
+  settings: z.output<typeof groupSettings>,
+): Promise<void> {
+  checkName('group', name)
+  await db.group.upsert({ where: { name }, create: { name, ...settings }, update: settings })
+}

@@ -1,0 +1,64 @@
+import type { Message, Position } from '@/lib/log/message'
+import type { Lane } from './lanes'
+
+/** Counts the messages that a turn holds in memory for one purpose. */
+export class Allowance {
+  count = 0
+  bytes = 0
+}
+
+/** A buffer that several messages are views of. It stays in memory until the last of them is gone. */
+export class Share {
+  private holders = 0
+
+  constructor(
+    private readonly allowance: Allowance,
+    private readonly bytes: number,
+  ) {}
+
+  join(): void {
+    this.allowance.count++
+    if (this.holders++ === 0) this.allowance.bytes += this.bytes
+  }
+
+  leave(): void {
+    this.allowance.count--
+    if (--this.holders === 0) this.allowance.bytes -= this.bytes
+  }
+}
+
+/** An unfinished message that a turn is working on. */
+export class Entry implements Position {
+  /** Absent while it waits for a retry. */
+  message: Message | undefined = undefined
+  lane: Lane | undefined = undefined
+  sends = 0
+  errors = 0
+  deferrals = 0
+  dueAt = 0
+  /** It is kept in a retry row, and no longer among its cursor's unfinished offsets. */
+  stored = false
+  /** It was in a batch that failed. */
+  alone = false
+  inFlight = false
+  private share: Share | undefined = undefined
+
+  constructor(
+    readonly queue: number,
+    readonly offset: number,
+  ) {}
+
+  load(message: Message, share: Share): void {
+    this.message = message
+    this.share = share
+    share.join()
+  }
+
+  unload(): void {
+    this.share?.leave()
+    this.message = undefined
+    this.share = undefined
+  }
+}
+
+export type LoadedEntry = Entry & { message: Message }

@@ -1,0 +1,84 @@
+import type { Position } from '@/lib/log/message'
+import type { Failure } from '@/lib/sinks/sink'
+import type { Entry, LoadedEntry } from './entry'
+
+const OFFSETS_A_ROW = 256
+
+export interface Attempt extends Failure {
+  time: string
+}
+
+export interface ParkedRow {
+  lane: string
+  queue: number
+  /** Ascending, and with no other offset of the lane between them. */
+  offsets: number[]
+}
+
+export interface Death {
+  entry: LoadedEntry
+  holdsLane: boolean
+  cause: string
+  /** Those that its retry row does not have yet. */
+  attempts: Attempt[]
+}
+
+/** What has happened since the last checkpoint. */
+export class Journal {
+  delivered = 0
+  filtered = 0
+  failures = 0
+  lastFailure: Attempt | undefined = undefined
+  /** Retry rows to write, each with its new attempts. */
+  readonly retries = new Map<Entry, Attempt[]>()
+  readonly endedRetries: Position[] = []
+  readonly deaths: Death[] = []
+  readonly parked: ParkedRow[] = []
+  parkedOffsets = 0
+  readonly unparked: ParkedRow[] = []
+  private readonly lastRows = new Map<string, ParkedRow>()
+
+  get isEmpty(): boolean {
+    return this.delivered + this.filtered + this.failures === 0 && !this.changesParking
+  }
+
+  get changesParking(): boolean {
+    return this.parked.length + this.unparked.length > 0
+  }
+
+  failed(failure: Failure, now: number): Attempt {
+    this.failures++
+    this.lastFailure = { ...failure, time: new Date(now).toISOString() }
+    return this.lastFailure
+  }
+
+  retry(entry: Entry, attempt: Attempt): void {
+    this.retries.set(entry, [...(this.retries.get(entry) ?? []), attempt])
+  }
+
+  /** Returns the attempts that were not written yet. */
+  endRetry(entry: Entry): Attempt[] {
+    const attempts = this.retries.get(entry) ?? []
+    this.retries.delete(entry)
+    this.endedRetries.push({ queue: entry.queue, offset: entry.offset })
+    return attempts
+  }
+
+  /** Parks an offset after all others of its lane. */
+  parkLast(lane: string, { queue, offset }: Position): void {
+    const row = this.lastRows.get(lane)
+    this.parkedOffsets++
+    if (row && row.offsets.length < OFFSETS_A_ROW) return void row.offsets.push(offset)
+    const started = { lane, queue, offsets: [offset] }
+    this.parked.push(started)
+    this.lastRows.set(lane, started)
+  }
+
+  /** Parks offsets before all others of their lane. */
+  parkFirst({ lane, queue, offsets }: ParkedRow): void {
+    this.parkedOffsets += offsets.length
+    for (let at = 0; at < offsets.length; at += OFFSETS_A_ROW) {
+      this.parked.push({ lane, queue, offsets: offsets.slice(at, at + OFFSETS_A_ROW) })
+    }
+  }
+}

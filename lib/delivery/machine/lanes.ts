@@ -1,0 +1,73 @@
+import Denque from 'denque'
+import type { Entry } from './entry'
+
+/** Messages that go one after another: `head`, then `waiting`, then those parked in PostgreSQL. */
+export class Lane {
+  /** Ready, under way, awaiting a retry, or dead and not yet committed. */
+  head: Entry | undefined = undefined
+  readonly waiting = new Denque<Entry>()
+  parked = 0
+  /** A dead letter holds it. */
+  held = false
+
+  constructor(readonly name: string) {}
+}
+
+export class Lanes {
+  /** Lanes whose next message is parked. */
+  readonly starved = new Set<Lane>()
+  private readonly byName = new Map<string, Lane>()
+
+  /** `activate` is given each entry whose turn has come. */
+  constructor(private readonly activate: (entry: Entry) => void) {}
+
+  find(name: string): Lane | undefined {
+    return this.byName.get(name)
+  }
+
+  open(name: string): Lane {
+    let lane = this.byName.get(name)
+    if (!lane) {
+      lane = new Lane(name)
+      this.byName.set(name, lane)
+    }
+    return lane
+  }
+
+  all(): Iterable<Lane> {
+    return this.byName.values()
+  }
+
+  /** Puts an entry behind those of its lane that are in memory. */
+  add(entry: Entry, lane: Lane | undefined): void {
+    entry.lane = lane
+    lane?.waiting.push(entry)
+    if (lane) this.advance(lane)
+    else this.activate(entry)
+  }
+
+  /** Lets the next of its lane go. */
+  remove({ lane }: Entry): void {
+    if (!lane) return
+    lane.head = undefined
+    this.advance(lane)
+  }
+
+  /** Holds exactly these lanes. */
+  hold(names: ReadonlySet<string>): void {
+    for (const name of names) this.open(name).held = true
+    for (const lane of this.byName.values()) {
+      lane.held = names.has(lane.name)
+      this.advance(lane)
+    }
+  }
+
+  advance(lane: Lane): void {
+    if (lane.parked > 0) this.starved.delete(lane)
+    if (lane.head || lane.held) return
+    lane.head = lane.waiting.shift()
+    if (lane.head) this.activate(lane.head)
+    else if (lane.parked > 0) this.starved.add(lane)
+    else this.byName.delete(lane.name)
+  }
+}

@@ -1,0 +1,92 @@
+import { logger } from '@/lib/platform/logger'
+import { messageOf } from '@/lib/platform/problem'
+import type { Outcome, Sink } from '@/lib/sinks/sink'
+import type { Flight, Machine } from './machine/machine'
+import type { TurnClock } from './turn-clock'
+
+interface OpenSink {
+  sink: Sink
+  underWay: number
+}
+
+/** Hands the sink whatever the machine lets go, and the machine each outcome. */
+export class Sender {
+  private current: OpenSink
+  private readonly open = new Set<OpenSink>()
+  private timer: NodeJS.Timeout | undefined
+  private timerAt = Number.POSITIVE_INFINITY
+  private state: 'sending' | 'draining' | 'closed' = 'sending'
+
+  constructor(
+    private readonly machine: Machine,
+    sink: Sink,
+    private readonly clock: TurnClock,
+    private readonly onSettled: () => void,
+  ) {
+    this.current = { sink, underWay: 0 }
+    this.open.add(this.current)
+  }
+
+  get batchSize(): number {
+    return this.current.sink.batch.messages
+  }
+
+  /** The old sink finishes what it has under way. */
+  replaceSink(sink: Sink): void {
+    const old = this.current
+    this.current = { sink, underWay: 0 }
+    this.open.add(this.current)
+    this.closeIfRetired(old)
+  }
+
+  pump(): void {
+    if (this.state !== 'sending' || !this.clock.holdsLease()) return
+    const now = this.clock.now()
+    const { machine, current } = this
+    while (machine.nextSendAt <= now) this.send(machine.take(now, current.sink.batch), current)
+    if (machine.nextSendAt < this.timerAt) this.pumpAt(machine.nextSendAt, now)
+  }
+
+  /** Sends nothing more, but still takes outcomes. */
+  drain(): void {
+    this.state = 'draining'
+  }
+
+  close(): void {
+    this.state = 'closed'
+    clearTimeout(this.timer)
+    for (const { sink } of this.open) sink.close()
+    this.open.clear()
+  }
+
+  private send(flight: Flight, via: OpenSink): void {
+    const settle = (outcome: Outcome | Outcome[]) => {
+      if (this.state === 'closed') return
+      via.underWay--
+      this.closeIfRetired(via)
+      this.machine.settle(flight, outcome, this.clock.now())
+      this.pump()
+      this.onSettled()
+    }
+    via.underWay++
+    via.sink.send(flight.entries).then(settle, (error) => {
+      if (this.state !== 'closed') logger.error({ err: error }, 'A sink failed')
+      settle({ kind: 'error', failure: { cause: 'Fault in Millrace', detail: messageOf(error) } })
+    })
+  }
+
+  private pumpAt(time: number, now: number): void {
+    clearTimeout(this.timer)
+    this.timerAt = time
+    this.timer = setTimeout(() => {
+      this.timerAt = Number.POSITIVE_INFINITY
+      this.pump()
+    }, time - now)
+  }
+
+  private closeIfRetired(open: OpenSink): void {
+    if (open === this.current || open.underWay > 0) return
+    open.sink.close()
+    this.open.delete(open)
+  }
+}

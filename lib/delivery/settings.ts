@@ -1,0 +1,91 @@
+import { z } from 'zod'
+import { jsonPathFault } from '@/lib/platform/json-path'
+import { isoTime } from '@/lib/platform/schemas'
+import { sinkSettings } from '@/lib/sinks/settings'
+
+const NAMED_ORDERS = ['key', 'queue', 'none']
+
+export const startingPoint = z.union([z.enum(['earliest', 'latest']), isoTime], {
+  error: 'Use "earliest", "latest" or a time such as 2027-01-31T09:00:00Z',
+})
+
+/** How a subscription delivers, whatever its sink. */
+export const deliverySettings = z.strictObject({
+  order: z
+    .string()
+    .max(500)
+    .refine(
+      (order) => NAMED_ORDERS.includes(order) || (order.startsWith('$') && !jsonPathFault(order)),
+      'Use "key", "queue", "none" or a JSONPath such as $.customer.id',
+    )
+    .default('key')
+    .meta({
+      title: 'Order',
+      description: 'Messages that share this value go one after another. Those without one go in any order.',
+      suggestions: { key: 'By key', queue: 'By queue', none: 'In any order' },
+      labels: { other: 'By a value in the body' },
+      placeholder: '$.customer.id',
+      advanced: true,
+    }),
+  onDead: z
+    .enum(['continue', 'hold'])
+    .default('continue')
+    .meta({
+      title: 'When a message dies',
+      description: 'What happens to the later messages of its key. Other keys are never held.',
+      labels: { continue: 'Go on without it', hold: 'Hold the key until it is sent again or discarded' },
+      advanced: true,
+    }),
+  maxTps: z.number().min(0.001).max(10_000_000).nullable().default(null).meta({
+    title: 'Rate limit',
+    description: 'Messages a second, retries included.',
+    placeholder: 'No limit',
+    advanced: true,
+  }),
+  concurrency: z.number().int().min(1).max(4096).default(64).meta({
+    title: 'Concurrency',
+    description: 'Requests under way at once.',
+    advanced: true,
+  }),
+  timeoutMs: z.number().int().min(1).max(7_200_000).default(30_000).meta({
+    title: 'Timeout (ms)',
+    description: 'An attempt that takes longer is an error.',
+    advanced: true,
+  }),
+  errorRetryTimes: z.number().int().min(-1).max(10_000).default(20).meta({
+    title: 'Retries after an error',
+    description: 'After 512 ms, 1 s, 2 s … 128 s, 128 s …; then it is a dead letter. -1 retries for ever.',
+    advanced: true,
+  }),
+  retryIntervals: z
+    .string()
+    .max(1024)
+    .regex(/^ *(\d{1,9} *; *)*(\d{1,9}|-1)? *$/, 'Use milliseconds between semicolons, such as 150;300;600')
+    .default('1000;5000;30000;120000;600000')
+    .meta({
+      title: 'Waits after "not now" (ms)',
+      description:
+        'One retry for each entry, when the consumer itself asks for it. A last -1 repeats for ever.',
+      advanced: true,
+    }),
+  pressureTraffic: z.boolean().default(false).meta({
+    title: 'Deliver load-test messages',
+    description: 'Those with the property isPressureTraffic set to "true". Otherwise they are filtered.',
+    advanced: true,
+  }),
+})
+export type DeliverySettings = z.output<typeof deliverySettings>
+
+export const subscriptionSettings = z.strictObject({
+  sink: sinkSettings,
+  startAt: startingPoint.default('earliest').meta({
+    title: 'Start at',
+    description: 'Where a new subscription begins. To move one that exists, reset it.',
+    suggestions: { earliest: 'The earliest message', latest: 'The next message to arrive' },
+    labels: { other: 'A time' },
+    placeholder: '2027-01-31T09:00:00Z',
+    fixed: true,
+  }),
+  ...deliverySettings.shape,
+})
+export type SubscriptionSettings = z.output<typeof subscriptionSettings>

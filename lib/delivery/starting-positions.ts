@@ -1,0 +1,19 @@
+import type { z } from 'zod'
+import type { Position, TopicRef } from '@/lib/log/message'
+import { positionsAtTime, readHeads } from '@/lib/log/read'
+import type { Sql } from '@/lib/platform/postgres'
+import type { startingPoint } from './settings'
+
+/** Each queue's offset at a starting point. */
+export async function startingPositions(
+  sql: Sql,
+  topic: TopicRef,
+  point: z.output<typeof startingPoint>,
+): Promise<Position[]> {
+  if (point !== 'earliest' && point !== 'latest') return positionsAtTime(sql, topic.id, new Date(point))
+  const heads = await readHeads(sql, topic.id)
+  return heads.map(({ queue, firstOffset, nextOffset }) => ({
+    queue,
+    offset: point === 'earliest' ? firstOffset : nextOffset,
+  }))
+}

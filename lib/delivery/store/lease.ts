@@ -1,0 +1,74 @@
+import { type DeliverySettings, deliverySettings } from '@/lib/delivery/settings'
+import type { TopicRef } from '@/lib/log/message'
+import { onlyRow, prepared, type Sql } from '@/lib/platform/postgres'
+
+export const LEASE_MS = 5_000
+/** How long requests under way may take to finish when a subscription or its worker stops. */
+export const DRAIN_MS = 2_000
+export const LEASE_END = `clock_timestamp() + interval '${LEASE_MS} milliseconds'`
+
+/** SQL for a time in milliseconds since 1970, and back. */
+export const toMs = (time: string) => `(extract(epoch FROM ${time}) * 1000)::float8`
+export const fromMs = (ms: string) => `to_timestamp(${ms}::float8 / 1000)`
+
+/** The right to deliver for one subscription. Nothing commits under an epoch that has passed. */
+export interface Lease {
+  id: number
+  epoch: number
+}
+
+export class LeaseLost extends Error {}
+
+export interface Claim extends Lease {
+  /** PostgreSQL's clock. */
+  now: number
+  downSince: number | null
+  failureStreak: number
+  nextSendAt: number
+}
+
+// Should the turn die, `due_at` is what brings the next one.
+const claim = prepared<Claim>(
+  'claim-lease',
+  `UPDATE subscription SET epoch = epoch + 1, lease_until = ${LEASE_END}, due_at = now()
+   WHERE id = $1 AND running AND coalesce(lease_until < clock_timestamp(), true)
+   RETURNING id, epoch, ${toMs('clock_timestamp()')} AS now, ${toMs('down_since')} AS "downSince",
+             failure_streak AS "failureStreak", coalesce(${toMs('next_send_at')}, 0) AS "nextSendAt"`,
+)
+
+export const claimLease = async (sql: Sql, id: number): Promise<Claim | undefined> =>
+  (await claim(sql, id))[0]
+
+export interface Definition {
+  revision: number
+  group: string
+  topic: TopicRef
+  settings: DeliverySettings
+  sealedSink: string
+}
+
+const selectDefinition = prepared<Definition>(
+  'select-definition',
+  `SELECT revision, g.name AS "group", settings, sealed_sink AS "sealedSink",
+          json_build_object('id', t.id, 'name', t.name, 'queues', t.queues) AS topic
+   FROM subscription s JOIN consumer_group g ON g.id = group_id JOIN topic t ON t.id = topic_id WHERE s.id = $1`,
+)
+
+export async function readDefinition(sql: Sql, id: number): Promise<Definition> {
+  const rows = await selectDefinition(sql, id)
+  if (rows.length === 0) throw new LeaseLost()
+  const definition = onlyRow(rows)
+  return { ...definition, settings: deliverySettings.parse(definition.settings) }
+}
+
+const selectDue = prepared<Lease>(
+  'select-due-subscriptions',
+  `SELECT id, epoch FROM subscription s
+   WHERE running AND coalesce(lease_until < now(), true) AND ($1::int[] IS NULL OR topic_id = ANY($1))
+     AND (due_at <= now() OR EXISTS (
+       SELECT FROM cursor c JOIN queue_head h ON h.topic_id = s.topic_id AND h.queue = c.queue
+       WHERE c.subscription_id = s.id AND c.next_offset < h.next_offset))`,
+)
+
+/** Subscriptions that have work and nobody to do it: of these topics, or of all. */
+export const findDue = (sql: Sql, topicIds?: number[]): Promise<Lease[]> => selectDue(sql, topicIds ?? null)

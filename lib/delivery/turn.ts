@@ -1,0 +1,206 @@
+import { APPENDED } from '@/lib/log/append'
+import { Bell } from '@/lib/platform/bell'
+import type { Runtime } from '@/lib/platform/runtime'
+import { openSink } from '@/lib/sinks/open-sink'
+import { sinkSettings } from '@/lib/sinks/settings'
+import type { Sink } from '@/lib/sinks/sink'
+import { Feeder } from './feeder'
+import { SUBSCRIPTION_CHANGED } from './hints'
+import { Machine } from './machine/machine'
+import { Rate } from './rates'
+import { Sender } from './sender'
+import { loadBacklog } from './store/backlog-rows'
+import { saveCheckpoint } from './store/checkpoint'
+import { type Claim, claimLease, type Definition, DRAIN_MS, readDefinition } from './store/lease'
+import { TurnClock } from './turn-clock'
+
+const CHECKPOINT_MS = 200
+const QUIET_CHECKPOINT_MS = 800
+// A lane waits for its dead letter to be committed.
+const DEATH_CHECKPOINT_MS = 10
+const LINGER_MS = 2_000
+const SLICE_MS = 2_000
+const WINDOW_MESSAGES = 10_000
+const MAX_RETRIES = 100_000
+const NEVER = Number.POSITIVE_INFINITY
+
+/** What a turn knows of the worker that it runs in. */
+export interface Host {
+  runtime: Runtime
+  /** Aborted when the worker is stopping. */
+  stopping: AbortSignal
+  /** Whether other subscriptions may be waiting for a place. */
+  isCrowded(): boolean
+  /** This turn's part of the worker's memory. */
+  windowBytes(): number
+}
+
+/** Where a turn left off. */
+export interface TurnEnd {
+  topicId: number
+  /** How long until there is work even if no message arrives. */
+  dueInMs: number
+}
+
+/** Delivers for one subscription until it is idle, stopped or should make way. Does nothing if another has it. */
+export async function takeTurn(host: Host, subscriptionId: number): Promise<TurnEnd | undefined> {
+  const { sql } = host.runtime
+  const askedAt = performance.now()
+  const claim = await claimLease(sql, subscriptionId)
+  if (!claim) return undefined
+  const clock = new TurnClock()
+  clock.leaseGranted(claim.now, askedAt)
+  const definition = await readDefinition(sql, subscriptionId)
+  const stored = await loadBacklog(sql, subscriptionId, definition.topic.id)
+  const limits = { windowMessages: WINDOW_MESSAGES, windowBytes: host.windowBytes(), retries: MAX_RETRIES }
+  const machine = new Machine({ ...claim, ...stored }, definition.settings, limits)
+  return new Turn(host, claim, definition, machine, clock).run()
+}
+
+class Turn {
+  private readonly bell = new Bell()
+  private readonly feeder: Feeder
+  private readonly sender: Sender
+  private readonly queueRates: Rate[]
+  private readonly inflow = new Rate()
+  private appended: { total: number; rate: number } | undefined
+  private savedAt: number
+  private busyAt: number
+  private mayHaveChanged = false
+  /** Set once the turn is ending: when to give up on requests still under way. */
+  private drainUntil: number | undefined
+
+  constructor(
+    private readonly host: Host,
+    private readonly claim: Claim,
+    private definition: Definition,
+    private readonly machine: Machine,
+    private readonly clock: TurnClock,
+  ) {
+    this.feeder = new Feeder(host.runtime.sql, claim, definition.topic.id, machine)
+    this.sender = new Sender(machine, this.openSink(), clock, () => this.afterOutcome())
+    this.queueRates = Array.from({ length: definition.topic.queues }, () => new Rate())
+    this.savedAt = this.busyAt = clock.now()
+    this.setLowWater()
+  }
+
+  async run(): Promise<TurnEnd> {
+    const { hints } = this.host.runtime
+    const stopListening = [
+      hints.on(APPENDED, this.definition.topic.id, () => {
+        this.feeder.mayHaveMore = true
+        if (this.feeder.isHungry) this.bell.ring()
+      }),
+      hints.on(SUBSCRIPTION_CHANGED, this.claim.id, () => {
+        this.mayHaveChanged = true
+        this.bell.ring()
+      }),
+    ]
+    this.host.stopping.addEventListener('abort', this.bell.ring)
+    try {
+      while (!this.isOver()) await this.step()
+      this.sender.close()
+      const dueAt = this.dueAt()
+      await this.checkpoint({ dueAt: dueAt === NEVER ? null : dueAt, revision: this.definition.revision })
+      return { topicId: this.definition.topic.id, dueInMs: dueAt - this.clock.now() }
+    } finally {
+      this.sender.close()
+      this.host.stopping.removeEventListener('abort', this.bell.ring)
+      for (const stop of stopListening) stop()
+    }
+  }
+
+  private async step(): Promise<void> {
+    this.sender.pump()
+    const now = this.clock.now()
+    if (this.nextCheckpointAt() <= now) return this.checkpoint()
+    const feeding = this.drainUntil === undefined
+    if (feeding && (await this.feeder.feed(now))) return
+    const wakeAt = Math.min(
+      this.nextCheckpointAt(),
+      this.savedAt + CHECKPOINT_MS * 2,
+      feeding ? this.feeder.nextFeedAt() : NEVER,
+    )
+    await this.bell.wait(wakeAt > now ? wakeAt - now : CHECKPOINT_MS)
+  }
+
+  private afterOutcome(): void {
+    const { backlog, flights } = this.machine
+    if (this.feeder.isHungry || flights.size === 0 || backlog.journal.deaths.length === 1) this.bell.ring()
+  }
+
+  private nextCheckpointAt(): number {
+    const { journal } = this.machine.backlog
+    if (this.mayHaveChanged || this.feeder.needsCheckpoint) return 0
+    if (journal.deaths.length > 0) return this.savedAt + DEATH_CHECKPOINT_MS
+    return this.savedAt + (journal.isEmpty ? QUIET_CHECKPOINT_MS : CHECKPOINT_MS)
+  }
+
+  private isOver(): boolean {
+    const now = this.clock.now()
+    const { flights, backlog } = this.machine
+    if (flights.size > 0 || !backlog.journal.isEmpty || this.dueAt() < now + LINGER_MS) this.busyAt = now
+    if (this.host.stopping.aborted) this.drain(now + DRAIN_MS)
+    else if (this.host.isCrowded() && now - this.claim.now > SLICE_MS) this.drain(NEVER)
+    if (this.drainUntil !== undefined) return flights.size === 0 || now >= this.drainUntil
+    return now - this.busyAt > LINGER_MS
+  }
+
+  private drain(until: number): void {
+    this.drainUntil = Math.min(this.drainUntil ?? NEVER, until)
+    this.sender.drain()
+  }
+
+  /** When there is work even if no message arrives. */
+  private dueAt(): number {
+    const { backlog, flights } = this.machine
+    const pending = flights.size + backlog.ready + backlog.lanes.starved.size + backlog.journal.deaths.length
+    return pending > 0 || this.feeder.mayHaveAdoptions ? this.clock.now() : backlog.nextRetryAt
+  }
+
+  private async checkpoint(release?: { dueAt: number | null; revision: number }): Promise<void> {
+    const { machine, clock, feeder, host } = this
+    const askedAt = performance.now()
+    const elapsed = clock.now() - this.savedAt
+    const changes = machine.changes(release !== undefined)
+    const queues = changes.cursors.map(
+      ({ queue, finished }) => this.queueRates[queue]?.add(finished, elapsed) ?? 0,
+    )
+    this.savedAt += elapsed
+    this.mayHaveChanged = false
+    const rates = { queues, inflow: this.appended?.rate ?? 0 }
+    const standing = await saveCheckpoint(host.runtime.sql, this.claim, { changes, rates, release })
+    if (release) return
+
+    clock.leaseGranted(standing.now, askedAt)
+    machine.committed(changes)
+    machine.backlog.limits.windowBytes = host.windowBytes()
+    // This finds appends whose hint was lost.
+    if (standing.appended !== this.appended?.total) feeder.mayHaveMore = true
+    const arrived = standing.appended - (this.appended?.total ?? standing.appended)
+    this.appended = { total: standing.appended, rate: this.inflow.add(arrived, elapsed) }
+    if (!standing.running) this.drain(clock.now() + DRAIN_MS)
+    else if (standing.revision !== this.definition.revision) await this.applyEdits()
+  }
+
+  private async applyEdits(): Promise<void> {
+    const old = this.definition
+    this.definition = await readDefinition(this.host.runtime.sql, this.claim.id)
+    const { settings, sealedSink } = this.definition
+    this.machine.configure(settings, this.clock.now())
+    if (sealedSink !== old.sealedSink) this.sender.replaceSink(this.openSink())
+    this.feeder.mayHaveAdoptions = true
+    this.feeder.mayHaveMore = true
+    this.setLowWater()
+  }
+
+  private setLowWater(): void {
+    this.feeder.lowWater = Math.max(512, 2 * this.definition.settings.concurrency * this.sender.batchSize)
+  }
+
+  private openSink(): Sink {
+    const { group, topic, settings, sealedSink } = this.definition
+    const sink = sinkSettings.parse(this.host.runtime.vault.unseal(sealedSink))
+    return openSink(sink, { group, topic, timeoutMs: settings.timeoutMs })
+  }
+}

@@ -1,0 +1,94 @@
+import { z } from 'zod'
+import { prepared, type Sql } from '@/lib/platform/postgres'
+import { Problem } from '@/lib/platform/problem'
+import { messageId, type NewMessage, type TopicRef } from './message'
+import { type QueueBatch, TopicWriter } from './topic-writer'
+
+/** The hint that follows every commit of messages, with the topic's id. */
+export const APPENDED = 'appended'
+
+export const receipt = z.object({
+  accepted: z.number(),
+  id: z.string().describe("The first message's id."),
+  ranges: z.array(z.object({ queue: z.number(), firstOffset: z.number(), count: z.number() })),
+})
+export type Receipt = z.output<typeof receipt>
+
+/**
+ * Follows a CTE `run (queue, count, …, size)` and defines `head (queue, base, time)`. The heads are
+ * locked in order and stay locked until commit, so no reader can see a later offset before an earlier.
+ */
+export const ADVANCE_HEADS = `
+  locked AS (
+    SELECT queue FROM queue_head WHERE topic_id = $1 AND queue IN (SELECT queue FROM run)
+    ORDER BY queue FOR NO KEY UPDATE
+  ), head AS (
+    UPDATE queue_head h
+    SET next_offset = h.next_offset + added.count, bytes = h.bytes + added.size,
+        last_time = greatest(h.last_time, date_trunc('milliseconds', clock_timestamp()))
+    FROM (SELECT queue, sum(count) AS count, sum(size) AS size FROM run GROUP BY queue) added
+    JOIN locked USING (queue)
+    WHERE h.topic_id = $1 AND h.queue = added.queue
+    RETURNING h.queue, h.next_offset - added.count AS base, h.last_time AS time
+  )`
+
+/** Defines `run` from the four values of `packed`. The batches travel as one binary value, not as hex. */
+export const UNPACK_BATCHES = `
+  run AS (
+    SELECT queue, count, size, place,
+           sum(count) OVER (PARTITION BY queue ORDER BY place) AS upto,
+           (sum(size) OVER (ORDER BY place) - size + 1)::int AS start
+    FROM unnest($2::int[], $3::int[], $4::int[]) WITH ORDINALITY AS r (queue, count, size, place)
+  )`
+
+export const packed = (batches: QueueBatch[]) => [
+  batches.map(({ queue }) => queue),
+  batches.map(({ count }) => count),
+  batches.map(({ data }) => data.length),
+  batches.length === 1 ? batches[0]?.data : Buffer.concat(batches.map(({ data }) => data)),
+]
+
+const insertBatches = prepared<{ queue: number; base: number }>(
+  'append',
+  `WITH ${UNPACK_BATCHES}, ${ADVANCE_HEADS}, inserted AS (
+     INSERT INTO batch (topic_id, queue, end_offset, count, time, data)
+     SELECT $1, queue, base + upto, count, time, substring($5::bytea FROM start FOR size)
+     FROM run JOIN head USING (queue)
+   )
+   SELECT queue, base FROM head`,
+)
+
+/**
+ * Appends runs of messages, none of them empty, in one statement, and returns a receipt for each.
+ * Once it is committed, the caller sends the APPENDED hint.
+ */
+export async function append(sql: Sql, topic: TopicRef, runs: readonly NewMessage[][]): Promise<Receipt[]> {
+  const writer = new TopicWriter(topic)
+  const placed = runs.map((messages) => {
+    // In order of first use, so that the first range begins with the first message.
+    const ranges = new Map<number, Receipt['ranges'][number]>()
+    writer.startRun()
+    for (const message of messages) {
+      const queue = writer.add(message)
+      const range = ranges.get(queue)
+      if (range) range.count++
+      else ranges.set(queue, { queue, firstOffset: (writer.counts[queue] ?? 1) - 1, count: 1 })
+    }
+    return { accepted: messages.length, ranges: [...ranges.values()] }
+  })
+
+  const heads = await insertBatches(sql, topic.id, ...packed(writer.takeAll()))
+  if (heads.length === 0) throw unknownTopic(topic.name)
+  const bases = new Map(heads.map(({ queue, base }) => [queue, base]))
+  return placed.map(({ accepted, ranges }) => {
+    for (const range of ranges) range.firstOffset += bases.get(range.queue) ?? 0
+    const { queue, firstOffset: offset } = ranges[0] as Receipt['ranges'][number]
+    return { accepted, id: messageId(topic.id, { queue, offset }), ranges }
+  })
+}
+
+export const unknownTopic = (name: string) =>
+  new Problem(
+    404,
+    `There is no topic "${name}". Create it with PUT /api/v1/topics/${name} and the body {}, or under Topics in the console.`,
+  )

@@ -1,0 +1,15 @@
+import { Problem } from '@/lib/platform/problem'
+import type { Runtime } from '@/lib/platform/runtime'
+import { type Message, parseMessageId, type TopicRef } from './message'
+import { readAt } from './read'
+
+export async function findMessage(
+  { db, sql }: Runtime,
+  id: string,
+): Promise<{ topic: TopicRef; message: Message }> {
+  const position = parseMessageId(id)
+  const topic = position && (await db.topic.findUnique({ where: { id: position.topicId } }))
+  const [message] = topic ? await readAt(sql, topic.id, [position]) : []
+  if (topic && message) return { topic, message }
+  throw new Problem(404, `No topic holds a message "${id}". An id looks like m_5k2x9a_0_17.`)
+}

@@ -1,0 +1,82 @@
+import { wasRolledBack } from '@/lib/platform/postgres'
+import { Problem } from '@/lib/platform/problem'
+
+const GROUP_BYTES = 8 * 1024 * 1024
+const DEADLINE_MS = 8_000
+
+interface Waiter<Request, Answer> {
+  request: Request
+  since: number
+  resolve(answer: Answer): void
+  reject(error: unknown): void
+}
+
+/**
+ * Lets concurrent requests share one commit. There is no waiting period: whatever arrives while a
+ * commit is under way goes into the next, so a lone request is as fast as it can be.
+ */
+export class GroupCommit<Request extends { bytes: number }, Answer> {
+  private waiting: Waiter<Request, Answer>[] = []
+  private committing: Waiter<Request, Answer>[] | undefined
+
+  /** `commit` stores its requests all or none, and answers each in order. */
+  constructor(private readonly commit: (requests: Request[]) => Promise<(Answer | Problem)[]>) {}
+
+  submit(request: Request): Promise<Answer> {
+    return new Promise((resolve, reject) => {
+      this.waiting.push({ request, since: performance.now(), resolve, reject })
+      if (this.committing) return
+      this.committing = []
+      // Requests that arrived in the same turn of the event loop join the first group too.
+      setImmediate(() => void this.drain())
+    })
+  }
+
+  private async drain(): Promise<void> {
+    const watchdog = setInterval(() => this.refuseOverdue(), 500)
+    while (this.waiting.length > 0) {
+      let bytes = 0
+      const end = this.waiting.findIndex(({ request }, index) => {
+        bytes += request.bytes
+        return index > 0 && bytes > GROUP_BYTES
+      })
+      this.committing = this.waiting.splice(0, end === -1 ? this.waiting.length : end)
+      await this.settle(this.committing)
+    }
+    clearInterval(watchdog)
+    this.committing = undefined
+  }
+
+  private async settle(group: Waiter<Request, Answer>[]): Promise<void> {
+    try {
+      const answers = await this.commit(group.map(({ request }) => request))
+      group.forEach((waiter, index) => {
+        const answer = answers[index] as Answer | Problem
+        if (answer instanceof Problem) waiter.reject(answer)
+        else waiter.resolve(answer)
+      })
+    } catch (error) {
+      // One request may be at fault, and must not take the others with it.
+      if (group.length > 1 && wasRolledBack(error)) for (const waiter of group) await this.settle([waiter])
+      else for (const waiter of group) waiter.reject(error)
+    }
+  }
+
+  private refuseOverdue(): void {
+    const cutoff = performance.now() - DEADLINE_MS
+    const overdue = ({ since }: { since: number }) => since < cutoff
+    for (const waiter of this.committing?.filter(overdue) ?? []) {
+      waiter.reject(
+        tooSlow('It may yet store these messages: repeat the request with the same Idempotency-Key.'),
+      )
+    }
+    for (const waiter of this.waiting.filter(overdue))
+      waiter.reject(tooSlow('Nothing was stored; try again.'))
+    this.waiting = this.waiting.filter((waiter) => !overdue(waiter))
+  }
+}
+
+const tooSlow = (outcome: string) =>
+  new Problem(503, `The database did not answer within ${DEADLINE_MS / 1000} s. ${outcome}`, {
+    retryAfterSeconds: 2,
+  })

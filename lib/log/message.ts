@@ -1,0 +1,50 @@
+export const MAX_MESSAGE_BYTES = 4 * 1024 * 1024
+export const MAX_KEY_BYTES = 1024
+
+/** Where a message entered Millrace. */
+export type MessageOrigin = { type: 'api'; by: string } | { type: 'kbart'; upload: string; line: number }
+
+/** What a message carries beside its key and body. Messages of one request share one object. */
+export interface Envelope {
+  readonly contentType: string
+  readonly properties?: Readonly<Record<string, string>>
+  readonly origin?: MessageOrigin
+  /** The id of the message whose delivery appended this one. */
+  readonly causedBy?: string
+  /** How many topics it has passed before this one. */
+  readonly hops?: number
+}
+
+export interface NewMessage {
+  readonly key: string | undefined
+  readonly envelope: Envelope
+  readonly body: Buffer
+}
+
+export interface Position {
+  readonly queue: number
+  readonly offset: number
+}
+
+export interface Message extends NewMessage, Position {
+  /** When it was appended, in milliseconds since 1970. */
+  readonly time: number
+}
+
+export interface TopicRef {
+  readonly id: number
+  readonly name: string
+  readonly queues: number
+}
+
+/** Has no dot, which Standard Webhooks forbids in an id. */
+export function messageId(topicId: number, { queue, offset }: Position): string {
+  return `m_${topicId.toString(36)}_${queue}_${offset}`
+}
+
+export function parseMessageId(id: string): (Position & { topicId: number }) | undefined {
+  const [, topic, queue, offset] = /^m_([0-9a-z]{1,6})_(\d{1,3})_(\d{1,15})$/.exec(id) ?? []
+  if (!topic) return undefined
+  const topicId = Number.parseInt(topic, 36)
+  return topicId < 2 ** 31 ? { topicId, queue: Number(queue), offset: Number(offset) } : undefined
+}

@@ -1,0 +1,88 @@
+import { randomUUID } from 'node:crypto'
+import { onlyRow, prepared, type Sql } from '@/lib/platform/postgres'
+import { ADVANCE_HEADS, packed, UNPACK_BATCHES } from './append'
+import type { NewMessage, TopicRef } from './message'
+import { type QueueBatch, TopicWriter } from './topic-writer'
+
+const insertStaged = prepared(
+  'stage-batches',
+  `WITH ${UNPACK_BATCHES}
+   INSERT INTO batch (topic_id, queue, count, time, stage, data)
+   SELECT $1, queue, count, now(), $6, substring($5::bytea FROM start FOR size) FROM run ORDER BY place`,
+)
+
+const placeStaged = prepared<{ placed: number }>(
+  'place-staged',
+  `WITH run AS (
+     SELECT id, queue, count, octet_length(data) AS size, sum(count) OVER (PARTITION BY queue ORDER BY id) AS upto
+     FROM batch WHERE topic_id = $1 AND stage = $2
+   ), ${ADVANCE_HEADS}, placed AS (
+     UPDATE batch b SET stage = NULL, end_offset = head.base + run.upto, time = head.time
+     FROM run JOIN head USING (queue) WHERE b.id = run.id RETURNING b.count
+   )
+   SELECT coalesce(sum(count), 0) AS placed FROM placed`,
+)
+
+/**
+ * Appends any number of messages, all or none. Batches are written as they fill but get their
+ * offsets only in `commit`, so a large file appears whole and holds up no other producer.
+ */
+export class Stage {
+  private readonly id = randomUUID()
+  private readonly writer: TopicWriter
+  private writing: Promise<unknown> = Promise.resolve()
+  private added = 0
+
+  constructor(
+    private readonly pool: Sql,
+    private readonly topic: TopicRef,
+  ) {
+    this.writer = new TopicWriter(topic)
+    this.writer.startRun()
+  }
+
+  /** Returns while these messages are still being written, so the caller can prepare the next. */
+  async add(messages: Iterable<NewMessage>): Promise<void> {
+    for (const message of messages) {
+      this.writer.add(message)
+      this.added++
+    }
+    await this.write(this.writer.takeFull())
+  }
+
+  /** Writes the last batches. Call it before opening the transaction for `commit`. */
+  async finish(): Promise<void> {
+    await this.write(this.writer.takeAll())
+    await this.writing
+  }
+
+  /** Run it in the transaction that moves the source's position, then send the APPENDED hint. */
+  async commit(transaction: Sql): Promise<void> {
+    const { placed } = onlyRow(await placeStaged(transaction, this.topic.id, this.id))
+    if (placed !== this.added)
+      throw new Error(`Only ${placed} of ${this.added} staged messages were still there`)
+  }
+
+  /** Does nothing once committed. */
+  async discard(): Promise<void> {
+    await Promise.allSettled([this.writing])
+    await this.pool.query('DELETE FROM batch WHERE stage = $1', [this.id])
+  }
+
+  private async write(batches: QueueBatch[]): Promise<void> {
+    if (batches.length === 0) return
+    await this.writing
+    this.writing = insertStaged(this.pool, this.topic.id, ...packed(batches), this.id)
+    // A failure is thrown by the next call; until then it must not count as unhandled.
+    this.writing.catch(() => {})
+  }
+}
+
+/** Removes the batches of stages whose process died. */
+export async function sweepAbandonedStages(sql: Sql): Promise<void> {
+  await sql.query(
+    `DELETE FROM batch WHERE stage IN (
+       SELECT stage FROM batch WHERE stage IS NOT NULL
+       GROUP BY stage HAVING max(time) < now() - interval '15 minutes')`,
+  )
+}

@@ -1,0 +1,52 @@
+import { z } from 'zod'
+import type { Sql } from '@/lib/platform/postgres'
+import { isoTime, sortedListQuery } from '@/lib/platform/schemas'
+import { selectPage } from '@/lib/platform/select-page'
+import { unknownTopic } from './append'
+
+export const topicView = z.object({
+  name: z.string(),
+  description: z.string(),
+  queues: z.number(),
+  messages: z.number().describe('How many the topic holds now.'),
+  bytes: z.number().describe('Their size, with keys and properties.'),
+  subscriptions: z.number(),
+  lastMessageAt: isoTime.nullable(),
+  createdAt: isoTime,
+  queueStates: z.array(
+    z.object({ queue: z.number(), firstOffset: z.number(), nextOffset: z.number(), bytes: z.number() }),
+  ),
+})
+export type TopicView = z.output<typeof topicView>
+
+export const topicListQuery = sortedListQuery('name', 'messages', 'bytes', 'lastMessageAt')
+
+const TOPIC_VIEWS = `
+  SELECT t.name, t.description, t.queues, h.*, iso(t.created_at) AS "createdAt",
+         (SELECT count(*) FROM subscription WHERE topic_id = t.id) AS subscriptions
+  FROM topic t, LATERAL (
+    SELECT sum(next_offset - first_offset)::bigint AS messages, sum(bytes)::bigint AS bytes,
+           iso(max(last_time)) AS "lastMessageAt",
+           json_agg(json_build_object(
+             'queue', queue, 'firstOffset', first_offset, 'nextOffset', next_offset, 'bytes', bytes
+           ) ORDER BY queue) AS "queueStates"
+    FROM queue_head WHERE topic_id = t.id
+  ) h`
+
+export async function viewTopic(sql: Sql, name: string): Promise<TopicView> {
+  const [topic] = (await sql.query<TopicView>(`${TOPIC_VIEWS} WHERE t.name = $1`, [name])).rows
+  if (!topic) throw unknownTopic(name)
+  return topic
+}
+
+export function listTopics(sql: Sql, query: z.output<typeof topicListQuery>) {
+  return selectPage<TopicView>(
+    sql,
+    `${TOPIC_VIEWS} WHERE strpos(lower(t.name), lower($1)) > 0`,
+    [query.search],
+    {
+      ...query,
+      tieBreak: 'name',
+    },
+  )
+}

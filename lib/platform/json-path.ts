@@ -1,0 +1,50 @@
+import { compile, type JSONPathQuery, type JSONValue } from 'json-p3'
+import { parse as parseKeepingNumbers, stringify as stringifyKeepingNumbers } from 'lossless-json'
+import { z } from 'zod'
+import { messageOf } from './problem'
+
+/** An RFC 9535 JSONPath. It evaluates no code. */
+export class JsonPath {
+  private readonly query: JSONPathQuery
+
+  constructor(readonly source: string) {
+    this.query = compile(source)
+  }
+
+  /**
+   * The first match in `json`, as text; undefined for null or no match. A number keeps its digits.
+   * `parsed` saves parsing again where the caller has done so.
+   */
+  textIn(json: string, parsed: JSONValue = JSON.parse(json)): string | undefined {
+    const node = this.query.query(parsed).nodes[0]
+    const value = node?.value
+    if (!node || value === null || value === undefined) return undefined
+    if (typeof value === 'string') return value
+    if (typeof value === 'boolean' || Number.isSafeInteger(value)) return String(value)
+    return exactText(json, node.location)
+  }
+}
+
+function exactText(json: string, location: (string | number)[]): string {
+  let value = parseKeepingNumbers(json, undefined, { onDuplicateKey: ({ newValue }) => newValue })
+  for (const step of location) value = (value as Record<string | number, unknown>)[step]
+  return stringifyKeepingNumbers(value) ?? ''
+}
+
+/** Why `source` is no JSONPath, or undefined if it is one. */
+export function jsonPathFault(source: string): string | undefined {
+  try {
+    compile(source)
+    return undefined
+  } catch (error) {
+    return `Not a JSONPath such as $.customer.id (${messageOf(error)})`
+  }
+}
+
+export const jsonPathText = z
+  .string()
+  .max(500)
+  .superRefine((source, context) => {
+    const fault = jsonPathFault(source)
+    if (fault) context.addIssue(fault)
+  })

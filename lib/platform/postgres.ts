@@ -1,0 +1,93 @@
+import pg from 'pg'
+import { warnSparingly } from './logger'
+import { codeOf, messageOf } from './problem'
+
+/** A pool, or one connection inside a transaction. */
+export type Sql = Pick<pg.Pool, 'query'>
+
+const INT8_ARRAY: number = 1016
+
+// Offsets and counts stay far below 2^53, so they are plain numbers here.
+const types = new pg.TypeOverrides()
+types.setTypeParser(pg.types.builtins.INT8, Number)
+types.setTypeParser(INT8_ARRAY, (text: string) => JSON.parse(`[${text.slice(1, -1)}]`))
+
+export function openPool(databaseUrl: string, size: number): pg.Pool {
+  const pool = new pg.Pool({
+    connectionString: databaseUrl,
+    application_name: 'millrace',
+    max: size,
+    types,
+    keepAlive: true,
+    idleTimeoutMillis: 60_000,
+    connectionTimeoutMillis: 5_000,
+    statement_timeout: 60_000,
+    query_timeout: 65_000,
+    // A frozen process must not keep its row locks from whoever takes its work over.
+    idle_in_transaction_session_timeout: 10_000,
+  })
+  const report = (error: Error) => warnSparingly('Lost a connection to PostgreSQL', error)
+  pool.on('error', report)
+  // The pool listens to idle connections only; unheard, a busy one's error would end the process.
+  pool.on('connect', (client) => client.on('error', report))
+  return pool
+}
+
+/** Declares a statement that each connection parses once. */
+export function prepared<Row extends pg.QueryResultRow = never>(name: string, text: string) {
+  return async (sql: Sql, ...values: unknown[]): Promise<Row[]> =>
+    (await sql.query<Row>({ name, text, values })).rows
+}
+
+export async function transaction<Result>(
+  pool: pg.Pool,
+  work: (sql: Sql) => Promise<Result>,
+): Promise<Result> {
+  const client = await pool.connect()
+  try {
+    await client.query('BEGIN')
+    const result = await work(client)
+    await client.query('COMMIT')
+    client.release()
+    return result
+  } catch (error) {
+    // Closing the connection rolls back too, and does not wait for a server that has gone quiet.
+    if (isUnavailable(error)) client.release(true)
+    else
+      await client.query('ROLLBACK').then(
+        () => client.release(),
+        () => client.release(true),
+      )
+    throw error
+  }
+}
+
+// SQLSTATE classes for connection, resource, shutdown and I/O faults; then sockets; then Prisma.
+const UNAVAILABLE_CODE =
+  /^((08|53|57|58)...|55P03|25P03|25006|E(CONN\w+|PIPE|TIMEDOUT|NOTFOUND|AI_AGAIN|HOSTUNREACH|NETUNREACH)|P10\d\d|P2024|P2028|P2037)$/
+// node-postgres gives these no code, and Prisma passes the server's on as text.
+const UNAVAILABLE_TEXT =
+  /Connection terminated|timeout exceeded when trying|Query read timeout|not queryable|the database system is|terminating connection/
+
+/** Whether PostgreSQL is away, full or too slow, so that the same request may work later. */
+export function isUnavailable(error: unknown): boolean {
+  return UNAVAILABLE_CODE.test(codeOf(error) ?? '') || UNAVAILABLE_TEXT.test(messageOf(error))
+}
+
+/** Whether the server itself refused the statement, which proves that nothing was committed. */
+export function wasRolledBack(error: unknown): boolean {
+  return error instanceof pg.DatabaseError && !isUnavailable(error)
+}
+
+/** The row of a statement that always returns one. */
+export function onlyRow<Row>(rows: Row[]): Row {
+  const [row] = rows
+  if (row === undefined) throw new Error('The statement returned no row')
+  return row
+}
+
+/** JSON of text from outside. PostgreSQL takes neither a NUL nor half a character in it. */
+export const storableJson = (value: unknown) =>
+  JSON.stringify(value, (_, part) =>
+    typeof part === 'string' ? part.replaceAll('\0', '\ufffd').toWellFormed() : part,
+  )

@@ -1,0 +1,57 @@
+import { randomBytes } from 'node:crypto'
+import { PrismaPg } from '@prisma/adapter-pg'
+import type { Redis } from 'ioredis'
+import type pg from 'pg'
+import { PrismaClient } from './generated/client'
+import { Hints } from './hints'
+import { openPool } from './postgres'
+import { Problem } from './problem'
+import { connectRedis } from './redis'
+import type { Connections } from './settings'
+import { Vault } from './vault'
+
+/** What one process shares among everything that it does. */
+export interface Runtime {
+  /** For ordinary queries. */
+  db: PrismaClient
+  /** For the log and delivery. A pool of its own, so that a slow page cannot hold up a publish. */
+  sql: pg.Pool
+  /** Fails at once while Redis is away. */
+  redis: Redis
+  redisPrefix: string
+  hints: Hints
+  vault: Vault
+  connections: Connections
+  close(): Promise<void>
+}
+
+export async function openRuntime(connections: Connections): Promise<Runtime> {
+  const vault = new Vault(connections.encryptionKey)
+  const sql = openPool(connections.databaseUrl, 10)
+  const prismaPool = openPool(connections.databaseUrl, 6)
+  const db = new PrismaClient({ adapter: new PrismaPg(prismaPool) })
+  const redisPrefix = await identifyInstallation(db, vault)
+  const redis = connectRedis(connections.redisUrl, { enableOfflineQueue: false })
+  const hints = new Hints(redis, connections.redisUrl, redisPrefix)
+  const close = async () => {
+    hints.close()
+    redis.disconnect()
+    await Promise.all([sql.end(), prismaPool.end()])
+  }
+  return { db, sql, redis, redisPrefix, hints, vault, connections, close }
+}
+
+async function identifyInstallation(db: PrismaClient, vault: Vault): Promise<string> {
+  const keyFingerprint = vault.derive('fingerprint')
+  const redisPrefix = `millrace-${randomBytes(6).toString('hex')}`
+  await db.installation.createMany({ data: { keyFingerprint, redisPrefix }, skipDuplicates: true })
+  const installation = await db.installation.findFirstOrThrow()
+  if (installation.keyFingerprint !== keyFingerprint) {
+    throw new Problem(
+      500,
+      'This database was set up with another encryption key. Put the original encryption.key back in ' +
+        'the data folder, or set MILLRACE_ENCRYPTION_KEY to its contents.',
+    )
+  }
+  return installation.redisPrefix
+}

@@ -1,0 +1,58 @@
+import { z } from 'zod'
+import { parseOrRefuse } from './problem'
+
+declare module 'zod' {
+  interface GlobalMeta {
+    /** Masked in every answer; see secret-fields.ts. */
+    secret?: boolean
+    /** Shown under Advanced in the console's form. */
+    advanced?: boolean
+    /** Cannot change once the resource exists. */
+    fixed?: boolean
+    /** Shown in an empty input. */
+    placeholder?: string
+    /** What the console calls each value of an enum. */
+    labels?: Record<string, string>
+    /** Values that the console offers for a field that also takes others. */
+    suggestions?: Record<string, string>
+  }
+}
+
+export const resourceName = z
+  .string()
+  .regex(/^[A-Za-z0-9._-]{1,128}$/, 'Use 1 to 128 letters, digits, dots, underscores or hyphens')
+  .refine((name) => name !== '.' && name !== '..', 'A name cannot be "." or "..", which addresses drop')
+
+export function checkName(field: string, name: string): void {
+  parseOrRefuse(z.object({ [field]: resourceName }), { [field]: name })
+}
+
+export const description = z
+  .string()
+  .max(500)
+  .default('')
+  .meta({ title: 'Description', description: 'What it is for, and who looks after it.' })
+
+export const isoTime = z.iso.datetime({ offset: true })
+
+export const listQuery = z.object({
+  search: z.string().max(200).default('').describe('Keeps entries that contain this text.'),
+  page: z.coerce.number().int().min(1).max(1_000_000).default(1),
+  pageSize: z.coerce.number().int().min(1).max(1_000).default(50),
+})
+export type ListQuery = z.output<typeof listQuery>
+
+export const sortedListQuery = <const Field extends string>(first: Field, ...others: Field[]) =>
+  listQuery.extend({
+    sort: z.enum([first, ...others]).default(first),
+    direction: z.enum(['asc', 'desc']).default('asc'),
+  })
+
+export const pageOf = <Item extends z.ZodType>(item: Item) =>
+  z.object({ items: z.array(item), total: z.number().describe('Entries on all pages.') })
+
+export const pageWindow = ({ page, pageSize }: ListQuery) => ({ skip: (page - 1) * pageSize, take: pageSize })
+
+/** A Prisma filter for text that holds `search`. Prisma hands LIKE's wildcards on unescaped. */
+export const containing = (search: string) =>
+  ({ contains: search.replace(/[\\%_]/g, '\\$&'), mode: 'insensitive' }) as const

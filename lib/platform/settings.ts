@@ -1,0 +1,54 @@
+import { homedir } from 'node:os'
+import path from 'node:path'
+import { z } from 'zod'
+import { parseOrRefuse } from './problem'
+
+const longSecret = z.string().min(32, 'Use 32 characters or more')
+
+const environment = z.object({
+  PORT: z.coerce.number('Use a number').int().min(0).max(65535).default(4150),
+  HOST: z.string().default('127.0.0.1'),
+  DATABASE_URL: z
+    .string()
+    .regex(/^postgres(ql)?:\/\//, 'Use a postgresql:// address')
+    .optional(),
+  REDIS_URL: z
+    .string()
+    .regex(/^rediss?:\/\//, 'Use a redis:// or rediss:// address')
+    .optional(),
+  MILLRACE_DATA_DIR: z.string().optional(),
+  MILLRACE_ADMIN_KEY: longSecret.optional(),
+  MILLRACE_ENCRYPTION_KEY: longSecret.optional(),
+  MILLRACE_PUBLIC_URL: z.url({ protocol: /^https?$/ }).optional(),
+  MILLRACE_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
+})
+
+export type Settings = ReturnType<typeof readSettings>
+
+/** Where the state lives, once the private servers are up and the key is known. */
+export interface Connections {
+  databaseUrl: string
+  redisUrl: string
+  encryptionKey: string
+}
+
+export function readSettings() {
+  const given = Object.fromEntries(Object.entries(process.env).filter(([, value]) => value !== ''))
+  const env = parseOrRefuse(environment, given)
+  return {
+    port: env.PORT,
+    host: env.HOST,
+    databaseUrl: env.DATABASE_URL,
+    redisUrl: env.REDIS_URL,
+    dataDir: path.resolve(env.MILLRACE_DATA_DIR ?? defaultDataDir()),
+    adminKey: env.MILLRACE_ADMIN_KEY,
+    encryptionKey: env.MILLRACE_ENCRYPTION_KEY,
+    publicUrl: env.MILLRACE_PUBLIC_URL && new URL(env.MILLRACE_PUBLIC_URL).origin,
+    logLevel: env.MILLRACE_LOG_LEVEL,
+  }
+}
+
+function defaultDataDir(): string {
+  if (process.platform === 'darwin') return path.join(homedir(), 'Library', 'Application Support', 'millrace')
+  return path.join(process.env.XDG_DATA_HOME || path.join(homedir(), '.local', 'share'), 'millrace')
+}

@@ -1,0 +1,54 @@
+import { randomBytes } from 'node:crypto'
+import fs from 'node:fs'
+import path from 'node:path'
+import { codeOf, messageOf, Problem } from '@/lib/platform/problem'
+import { type ProcessRecord, readLiveRecord, waitUntilGone, writeRecord } from './process-record'
+
+const lockFile = (dataDir: string) => path.join(dataDir, 'millrace.pid')
+
+export function createDataFolder(dataDir: string): void {
+  try {
+    fs.mkdirSync(dataDir, { recursive: true, mode: 0o700 })
+    fs.accessSync(dataDir, fs.constants.W_OK)
+  } catch (error) {
+    throw new Problem(
+      500,
+      `Cannot write to the data folder (${messageOf(error)}). Set MILLRACE_DATA_DIR to another.`,
+    )
+  }
+}
+
+/** A random secret that is made once and then read from its file. */
+export function keptSecret(dataDir: string, name: string): string {
+  const file = path.join(dataDir, name)
+  if (!fs.existsSync(file)) {
+    const draft = `${file}.${process.pid}`
+    fs.writeFileSync(draft, `${randomBytes(32).toString('hex')}\n`, { mode: 0o600, flush: true })
+    try {
+      // A link, unlike a rename, never replaces the secret of a process that started alongside.
+      fs.linkSync(draft, file)
+    } catch (error) {
+      if (codeOf(error) !== 'EEXIST') throw error
+    } finally {
+      fs.rmSync(draft)
+    }
+  }
+  return fs.readFileSync(file, 'utf8').trim()
+}
+
+/** One that is shutting down is given a moment to finish. */
+export async function refuseSecondStart(dataDir: string): Promise<void> {
+  const holder = await readLiveRecord(lockFile(dataDir))
+  if (!holder || (await waitUntilGone(holder, 2_000))) return
+  throw new Problem(
+    500,
+    `Millrace is already running on ${dataDir} (process ${holder.pid}, port ${holder.port}). ` +
+      'Stop it first, or give this one its own MILLRACE_DATA_DIR and PORT.',
+  )
+}
+
+/** Marks the private servers as this process's. Returns the function that gives them up. */
+export function lockDataFolder(dataDir: string, record: ProcessRecord): () => void {
+  writeRecord(lockFile(dataDir), record)
+  return () => fs.rmSync(lockFile(dataDir), { force: true })
+}

@@ -1,0 +1,90 @@
+import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http'
+import { toNodeHandler } from 'better-auth/node'
+import type { Gate } from '@/lib/access/gate'
+import { CLIENT_ADDRESS_HEADER, SIGN_IN_ROUTES, type SignIn } from '@/lib/access/sign-in'
+import { API_ROOT } from '@/lib/api/operation'
+import { decodeSegment } from '@/lib/api/router'
+import { Problem } from '@/lib/platform/problem'
+import type { Runtime } from '@/lib/platform/runtime'
+import { createMetrics } from './metrics'
+import { PublishRoute } from './publish-route'
+import { refuse, sendJson } from './respond'
+
+const PUBLISH = /^\/api\/v1\/topics\/([^/]+)\/messages$/
+const OPEN_PAGES = /^\/(sign-in|setup|icon\.svg|_next\/static(\/[\w~-][\w.~-]*)+)$/
+const MAX_SIGN_IN_BYTES = 4096
+const PAGE_HEADERS = new Map([
+  // Next.js hydrates through inline scripts.
+  [
+    'content-security-policy',
+    "default-src 'self'; script-src 'self' 'unsafe-inline'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; " +
+      "frame-ancestors 'none'; base-uri 'none'; form-action 'self'",
+  ],
+  ['x-content-type-options', 'nosniff'],
+  ['referrer-policy', 'same-origin'],
+])
+
+interface Parts {
+  runtime: Runtime
+  gate: Gate
+  signIn: SignIn
+  next(request: IncomingMessage, response: ServerResponse): Promise<void>
+  workerIsUp(): boolean
+}
+
+/** Answers health, publishing and sign-in itself, and lets only known users through to the pages. */
+export function createFrontDoor({ runtime, gate, signIn, next, workerIsUp }: Parts): RequestListener {
+  const publish = new PublishRoute(runtime)
+  const metrics = createMetrics(runtime)
+  const answerSignIn = toNodeHandler(signIn)
+
+  async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const { method = 'GET', url = '/', headers } = request
+    const queryAt = url.indexOf('?')
+    const path = queryAt === -1 ? url : url.slice(0, queryAt)
+
+    const topic = method === 'POST' && PUBLISH.exec(path)?.[1]
+    if (topic) {
+      const actor = await gate.identify(method, headers)
+      const query = queryAt === -1 ? '' : url.slice(queryAt + 1)
+      return sendJson(response, 200, await publish.answer(request, actor, decodeSegment(topic), query))
+    }
+    if (path === '/isalive') return sendJson(response, 200, { alive: true })
+    if (path === '/isready') {
+      const postgres = await runtime.sql.query('SELECT').then(Boolean, () => false)
+      const parts = { postgres, redis: runtime.redis.status === 'ready', worker: workerIsUp() }
+      const ready = Object.values(parts).every(Boolean)
+      return sendJson(response, ready ? 200 : 503, { ready, ...parts })
+    }
+    if (path === '/metrics') {
+      await gate.identify(method, headers)
+      const text = await metrics.metrics()
+      return void response.writeHead(200, { 'content-type': metrics.contentType }).end(text)
+    }
+
+    response.setHeaders(PAGE_HEADERS)
+    if (method === 'POST' && SIGN_IN_ROUTES.has(path)) {
+      gate.refuseOtherSites(method, headers)
+      if (!(Number(headers['content-length']) <= MAX_SIGN_IN_BYTES)) {
+        throw new Problem(413, 'Send at most 4 KiB, with a Content-Length.')
+      }
+      headers[CLIENT_ADDRESS_HEADER] = request.socket.remoteAddress
+      return answerSignIn(request, response)
+    }
+    // Each operation asks the gate itself. The parsed path is the one that Next.js will route by.
+    const isOperation = path.startsWith(`${API_ROOT}/`) && new URL(url, 'http://host').pathname === path
+    if (isOperation || OPEN_PAGES.test(path)) return next(request, response)
+    try {
+      await gate.identify(method, headers)
+    } catch (error) {
+      if (!(error instanceof Problem && error.status === 401) || path.startsWith('/api/')) throw error
+      const location = path === '/' ? '/sign-in' : `/sign-in?next=${encodeURIComponent(url)}`
+      return void response.writeHead(302, { location }).end()
+    }
+    return next(request, response)
+  }
+
+  return (request, response) => {
+    route(request, response).catch((error) => refuse(request, response, error))
+  }
+}

@@ -1,0 +1,135 @@
+import { isUtf8 } from 'node:buffer'
+import { createHash } from 'node:crypto'
+import type { IncomingMessage } from 'node:http'
+import { LRUCache } from 'lru-cache'
+import { z } from 'zod'
+import type { Actor } from '@/lib/access/actor'
+import { publishQuery } from '@/lib/api/operations/messages'
+import type { Receipt } from '@/lib/log/append'
+import { type Envelope, MAX_MESSAGE_BYTES } from '@/lib/log/message'
+import {
+  isNdjson,
+  MAX_REQUEST_BYTES,
+  messageTooLarge,
+  parseLines,
+  parseSingle,
+} from '@/lib/log/parse-publish'
+import { Publisher } from '@/lib/log/publisher'
+import { JsonPath } from '@/lib/platform/json-path'
+import { Problem, parseOrRefuse } from '@/lib/platform/problem'
+import type { Runtime } from '@/lib/platform/runtime'
+import { RequestBodies } from './request-bodies'
+
+const MAX_HEADER_TEXT = 255
+const MAX_PROPERTIES_BYTES = 4096
+// Each message is stored with its own envelope and key, so many short lines multiply them.
+const MAX_STORED_BYTES = 256 * 1024 * 1024
+const ONE_MESSAGE = { bytes: MAX_MESSAGE_BYTES, refusal: () => messageTooLarge('The body') }
+const MANY_MESSAGES = {
+  bytes: MAX_REQUEST_BYTES,
+  refusal: () => new Problem(413, 'The request is larger than 64 MiB. Send its lines in several requests.'),
+}
+const properties = z.record(z.string(), z.string())
+
+/** `POST /topics/{topic}/messages`, answered ahead of Next.js, whose handlers cost 30 times as much. */
+export class PublishRoute {
+  private readonly publisher: Publisher
+  private readonly bodies = new RequestBodies()
+  private readonly keyPaths = new LRUCache<string, { keyPath: JsonPath | undefined }>({
+    max: 1_000,
+    memoMethod: (query) => {
+      const { keyPath } = parseOrRefuse(publishQuery, Object.fromEntries(new URLSearchParams(query)))
+      return { keyPath: keyPath === undefined ? undefined : new JsonPath(keyPath) }
+    },
+  })
+  private lastEnvelope: { actor: Actor; headers: string; envelope: Envelope } | undefined
+
+  constructor(runtime: Runtime) {
+    this.publisher = new Publisher(runtime)
+  }
+
+  async answer(request: IncomingMessage, actor: Actor, topicName: string, query: string): Promise<Receipt> {
+    const topic = await this.publisher.topic(topicName)
+    const { headers } = request
+    if (headers['content-encoding'] && headers['content-encoding'] !== 'identity') {
+      throw new Problem(415, 'Send the body uncompressed, without Content-Encoding.')
+    }
+    if (headers['millrace-deliver-at']) {
+      throw new Problem(400, `"${topic.name}" is not a delay topic, so it takes no Millrace-Deliver-At.`)
+    }
+    const contentType = shortHeader(request, 'content-type') ?? 'application/octet-stream'
+    const idempotencyKey = shortHeader(request, 'idempotency-key')
+    const lines = isNdjson(contentType)
+    const options = {
+      envelope: this.envelopeFor(
+        actor,
+        lines ? 'application/json' : contentType,
+        textHeader(request, 'millrace-properties'),
+      ),
+      key: textHeader(request, 'millrace-key'),
+      keyPath: query ? this.keyPaths.memo(query).keyPath : undefined,
+    }
+
+    return this.bodies.read(request, lines ? MANY_MESSAGES : ONE_MESSAGE, async (body) => {
+      const messages = lines ? await parseLines(body, options) : [parseSingle(body, options)]
+      const overhead = lines ? JSON.stringify(options.envelope).length + (options.key?.length ?? 0) : 0
+      const bytes = body.length + overhead * messages.length
+      if (bytes > MAX_STORED_BYTES) {
+        throw new Problem(
+          413,
+          'With key and properties on each, these lines exceed 256 MiB. Send fewer at a time.',
+        )
+      }
+      const idempotency = idempotencyKey && {
+        key: idempotencyKey,
+        fingerprint: createHash('sha256')
+          .update(JSON.stringify([lines, options.key, options.keyPath?.source, options.envelope.properties]))
+          .update(body)
+          .digest('base64'),
+      }
+      return this.publisher.publish(topic, { messages, bytes, idempotency: idempotency || undefined })
+    })
+  }
+
+  /** A producer's requests share one envelope, which is then encoded once for a whole batch. */
+  private envelopeFor(actor: Actor, contentType: string, propertiesText = ''): Envelope {
+    const headers = `${contentType}\n${propertiesText}`
+    if (this.lastEnvelope?.actor !== actor || this.lastEnvelope.headers !== headers) {
+      const origin = { type: 'api', by: actor.name } as const
+      const envelope = {
+        contentType,
+        origin,
+        ...(propertiesText && { properties: parseProperties(propertiesText) }),
+      }
+      this.lastEnvelope = { actor, headers, envelope }
+    }
+    return this.lastEnvelope.envelope
+  }
+}
+
+function shortHeader(request: IncomingMessage, name: string): string | undefined {
+  const value = request.headers[name]?.toString()
+  if (!value || value.length <= MAX_HEADER_TEXT) return value || undefined
+  throw new Problem(400, `The ${name} header is longer than ${MAX_HEADER_TEXT} characters.`)
+}
+
+/** Node reads headers as Latin-1, which is what `fetch` sends; curl and most others send UTF-8. */
+function textHeader(request: IncomingMessage, name: string): string | undefined {
+  const value = request.headers[name]?.toString()
+  if (!value) return undefined
+  const bytes = Buffer.from(value, 'latin1')
+  return isUtf8(bytes) ? bytes.toString() : value
+}
+
+function parseProperties(text: string): Record<string, string> {
+  if (Buffer.byteLength(text) > MAX_PROPERTIES_BYTES)
+    throw new Problem(400, 'Millrace-Properties is larger than 4 KiB.')
+  try {
+    return properties.parse(JSON.parse(text))
+  } catch {
+    throw new Problem(
+      400,
+      'Millrace-Properties must be a JSON object of text values, such as {"traceId":"a1"}.',
+    )
+  }
+}

@@ -1,0 +1,57 @@
+import createNext from 'next'
+import { setupToken } from '@/lib/access/first-admin'
+import { Gate } from '@/lib/access/gate'
+import { createSignIn } from '@/lib/access/sign-in'
+import type { Operation } from '@/lib/api/operation'
+import { operations } from '@/lib/api/operations'
+import { createApi } from '@/lib/api/router'
+import { shareApi } from '@/lib/api/shared'
+import { logger } from '@/lib/platform/logger'
+import { migrate } from '@/lib/platform/migrate'
+import { messageOf, Problem } from '@/lib/platform/problem'
+import { openRuntime, type Runtime } from '@/lib/platform/runtime'
+import type { Connections, Settings } from '@/lib/platform/settings'
+import { createFrontDoor } from './front-door'
+import type { WorkerProcess } from './worker-process'
+
+interface Options {
+  settings: Settings
+  connections: Connections
+  address: string
+  packageRoot: string
+  worker: WorkerProcess
+}
+
+/** Migrates the database, sets the workers going and assembles what answers requests. */
+export async function openWeb({ settings, connections, address, packageRoot, worker }: Options) {
+  await migrate(connections.databaseUrl, packageRoot).catch((error) => {
+    const fix = settings.databaseUrl ? ' Check DATABASE_URL.' : ''
+    throw new Problem(500, `Cannot set up the database: ${messageOf(error)}.${fix}`)
+  })
+  const runtime = await openRuntime(connections)
+  await warnIfNotDurable(runtime)
+  const signIn = createSignIn(runtime, address)
+  const gate = new Gate(runtime, signIn, settings)
+  shareApi(createApi(runtime, gate, operations as readonly Operation[]))
+  const next = createNext({ dev: false, dir: packageRoot })
+  await Promise.all([next.prepare(), worker.connect(connections)])
+  return {
+    listener: createFrontDoor({
+      runtime,
+      gate,
+      signIn,
+      next: next.getRequestHandler(),
+      workerIsUp: () => worker.isUp,
+    }),
+    setupToken: await setupToken(runtime),
+    close: runtime.close,
+  }
+}
+
+async function warnIfNotDurable({ sql }: Runtime): Promise<void> {
+  const { rows } = await sql.query<{ name: string }>(
+    `SELECT name FROM pg_settings WHERE name IN ('fsync', 'synchronous_commit') AND setting = 'off'`,
+  )
+  for (const { name } of rows)
+    logger.warn(`PostgreSQL has ${name} off, so a power cut can lose accepted messages`)
+}

@@ -1,0 +1,60 @@
+import { type ChildProcess, fork } from 'node:child_process'
+import { once } from 'node:events'
+import path from 'node:path'
+import { logger } from '@/lib/platform/logger'
+import type { Connections } from '@/lib/platform/settings'
+
+const STOP_GRACE_MS = 8_000
+
+/** Keeps the BullMQ workers running in a process of their own, so that they never slow a request. */
+export class WorkerProcess {
+  isUp = false
+  private child: ChildProcess | undefined
+  private restart: NodeJS.Timeout | undefined
+  private connections: Connections | undefined
+  private stopping = false
+
+  /** Loads the worker's code at once; it starts work when it is given its connections. */
+  constructor() {
+    this.spawn()
+  }
+
+  /** Resolves once it is working, or has failed to. */
+  async connect(connections: Connections): Promise<void> {
+    this.connections = connections
+    const { child } = this
+    if (!child) return
+    // Not through the environment, which other programs of the same user can read.
+    child.send(connections, () => {})
+    await new Promise((resolve) => child.once('message', resolve).once('exit', resolve))
+  }
+
+  async stop(): Promise<void> {
+    this.stopping = true
+    clearTimeout(this.restart)
+    const { child } = this
+    if (!child) return
+    const force = setTimeout(() => child.kill('SIGKILL'), STOP_GRACE_MS)
+    child.kill('SIGTERM')
+    await once(child, 'exit')
+    clearTimeout(force)
+  }
+
+  private spawn(): void {
+    const child = fork(path.join(import.meta.dirname, 'worker.js'), { stdio: ['ignore', 2, 2, 'ipc'] })
+    this.child = child
+    if (this.connections) child.send(this.connections, () => {})
+    child.once('message', () => {
+      this.isUp = true
+    })
+    child.once('exit', (code, signal) => {
+      this.isUp = false
+      this.child = undefined
+      if (this.stopping) return
+      this.restart = setTimeout(() => {
+        logger.error(`The worker process ended (${signal ?? code}); starting it again`)
+        this.spawn()
+      }, 500)
+    })
+  }
+}

@@ -1,0 +1,62 @@
+import type { Message, TopicRef } from '@/lib/log/message'
+
+export interface Delivery {
+  readonly message: Message
+  /** Earlier attempts of every kind. */
+  readonly sends: number
+  /** Those of them that ended in an error. */
+  readonly errors: number
+}
+
+export interface Failure {
+  /** Short and free of particulars, because dead letters are grouped by it. */
+  cause: string
+  status?: number
+  /** The start of the answer, or what went wrong in full. */
+  detail?: string
+}
+
+export type Outcome =
+  /** `slowDown` cuts the rate to a tenth for a while. */
+  | { kind: 'delivered'; slowDown?: boolean }
+  | { kind: 'filtered' }
+  /** Spends `errorRetryTimes`. */
+  | { kind: 'error'; failure: Failure; retryAfterMs?: number | undefined }
+  /** The consumer said "not now". Spends `retryIntervals`. */
+  | { kind: 'deferred'; failure: Failure; retryAfterMs?: number | undefined }
+  /** The consumer asked for a pause. Spends nothing. */
+  | { kind: 'wait'; failure: Failure; retryAfterMs: number }
+  /** Nothing was sent. Spends nothing, and marks the sink as down. */
+  | { kind: 'unreachable'; failure: Failure }
+  /** No attempt can succeed, so it is a dead letter at once. */
+  | { kind: 'rejected'; failure: Failure }
+
+export const DELIVERED: Outcome = { kind: 'delivered' }
+
+export interface BatchShape {
+  messages: number
+  bytes: number
+  /** A batch is taken in order and as a whole, so it may hold several messages of one key. */
+  atomic: boolean
+}
+
+export const ONE_AT_A_TIME: BatchShape = { messages: 1, bytes: 0, atomic: false }
+
+export interface Sink {
+  readonly batch: BatchShape
+  /**
+   * Gives one outcome for each message, or one for all. When several messages share a failure,
+   * nothing is spent and each is tried alone, so that only the one at fault can die.
+   */
+  send(batch: readonly Delivery[]): Promise<Outcome | Outcome[]>
+  /** Breaks off whatever is under way. */
+  close(): void
+}
+
+export interface SinkContext {
+  group: string
+  topic: TopicRef
+  timeoutMs: number
+  /** Given during a test, to be told of each request and its answer as text. */
+  trace?: (request: string, answer: string) => void
+}

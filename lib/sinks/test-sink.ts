@@ -1,0 +1,29 @@
+import { z } from 'zod'
+import type { Message } from '@/lib/log/message'
+import { openSink } from './open-sink'
+import type { SinkSettings } from './settings'
+import type { Outcome, SinkContext } from './sink'
+
+export const trialView = z.object({
+  ok: z.boolean(),
+  cause: z.string().nullable(),
+  ms: z.number(),
+  exchanges: z.array(z.object({ request: z.string(), answer: z.string() })),
+})
+
+/** Sends one message and reports what passed each way. */
+export async function testSink(settings: SinkSettings, context: SinkContext, message: Message) {
+  const exchanges: z.output<typeof trialView>['exchanges'] = []
+  const sink = openSink(settings, {
+    ...context,
+    trace: (request, answer) => exchanges.push({ request, answer }),
+  })
+  const began = performance.now()
+  try {
+    const [outcome] = [await sink.send([{ message, sends: 0, errors: 0 }])].flat() as [Outcome]
+    const cause = 'failure' in outcome ? outcome.failure.cause : null
+    return { ok: cause === null, cause, ms: Math.round(performance.now() - began), exchanges }
+  } finally {
+    sink.close()
+  }
+}

@@ -1,0 +1,74 @@
+import { createHash } from 'node:crypto'
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import path from 'node:path'
+import { installIfNeeded } from './install.js'
+import { root, run } from './run.js'
+
+/** Each step runs when one of its inputs has changed since it wrote the stamp in its output. */
+const steps = [
+  {
+    label: 'the database client',
+    inputs: ['prisma/schema'],
+    output: 'lib/platform/generated',
+    build: () => run('prisma', ['generate'], { quiet: true }),
+  },
+  {
+    label: 'the server',
+    inputs: ['lib', 'workers', 'scripts/build.js'],
+    output: 'dist',
+    build: bundleServer,
+  },
+  {
+    label: 'the console',
+    inputs: ['app', 'components', 'public', 'lib', 'next.config.js'],
+    output: '.next',
+    build: () => run('next', ['build'], { quiet: true }),
+  },
+]
+
+async function bundleServer() {
+  const { build } = await import('esbuild')
+  rmSync(path.join(root, 'dist'), { recursive: true, force: true })
+  await build({
+    absWorkingDir: root,
+    // Every file lands in dist/ itself, so that any of them finds the others and the package's root.
+    entryPoints: {
+      millrace: 'lib/cli/main.ts',
+      worker: 'workers/main.ts',
+      'kbart-thread': 'workers/kbart-thread.ts',
+    },
+    outdir: 'dist',
+    bundle: true,
+    splitting: true,
+    packages: 'external',
+    platform: 'node',
+    format: 'esm',
+    target: 'node20',
+    sourcemap: true,
+  })
+}
+
+/** @param {string[]} inputs */
+function fingerprint(inputs) {
+  const hash = createHash('sha256')
+  for (const input of [...inputs, 'package-lock.json'].map((name) => path.join(root, name))) {
+    const below = statSync(input).isDirectory()
+      ? readdirSync(input, { recursive: true, encoding: 'utf8' })
+      : ['']
+    for (const name of below.sort()) {
+      const file = path.join(input, name)
+      if (statSync(file).isFile()) hash.update(name).update(readFileSync(file))
+    }
+  }
+  return hash.digest('hex')
+}
+
+installIfNeeded()
+for (const { label, inputs, output, build } of steps) {
+  const stamp = path.join(root, output, '.built-from')
+  const wanted = fingerprint(inputs)
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === wanted) continue
+  console.error(`Building ${label}…`)
+  await build()
+  writeFileSync(stamp, wanted)
+}

@@ -1,0 +1,7 @@
+import './build.js'
+import { run } from './run.js'
+
+run('biome', ['ci', '--error-on-warnings'])
+run('tsc', [])
+run('vitest', ['run'])
+run('playwright', ['test'])

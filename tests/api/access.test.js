@@ -1,0 +1,138 @@
+import { beforeAll, expect, test } from 'vitest'
+import { useMillrace } from '../support/fixtures.js'
+import { ADMIN_KEY } from '../support/millrace.js'
+
+const millrace = useMillrace()
+const admin = { name: 'Admin', email: 'Admin@example.org', password: 'a long enough password' }
+
+const call = (method, path, headers = {}, body = undefined) =>
+  fetch(millrace.url + path, {
+    method,
+    redirect: 'manual',
+    headers: { 'content-type': 'application/json', ...headers },
+    body: body && JSON.stringify(body),
+  })
+const signIn = (password, headers) =>
+  call(
+    'POST',
+    '/api/auth/sign-in/email',
+    { origin: millrace.url, ...headers },
+    { email: admin.email, password },
+  )
+const cookieOf = (response) => response.headers.get('set-cookie').split(';')[0]
+
+let setups
+beforeAll(async () => {
+  const token = new URL(millrace.setupLink).searchParams.get('token')
+  const setUp = async (given) => (await call('POST', '/api/v1/setup', {}, { ...admin, ...given })).status
+  setups = {
+    wrongToken: await setUp({ token: 'guess' }),
+    shortPassword: await setUp({ token, password: 'short' }),
+    racing: await Promise.all([setUp({ token }), setUp({ token })]),
+    later: await setUp({ token, email: 'other@example.org' }),
+  }
+})
+
+test('the setup link needs its token and works once', () => {
+  expect({ ...setups, racing: setups.racing.sort() }).toEqual({
+    wrongToken: 403,
+    shortPassword: 400,
+    racing: [201, 409],
+    later: 409,
+  })
+})
+
+test('every operation but the setup refuses a stranger', async () => {
+  const { paths } = await millrace.api('GET /openapi.json')
+  const routes = Object.entries(paths).flatMap(([path, methods]) =>
+    Object.keys(methods).map((method) => [method.toUpperCase(), path]),
+  )
+  const open = []
+  for (const [method, path] of routes) {
+    if ((await call(method, `/api/v1${path.replace(/\{\w+\}/g, 'x')}`)).status !== 401)
+      open.push(`${method} ${path}`)
+  }
+  expect(routes.length).toBeGreaterThan(30)
+  expect(open).toEqual(['POST /setup'])
+})
+
+test('pages and metrics are closed, and health is open', async () => {
+  const statusOf = async (path) => (await call('GET', path)).status
+  expect(
+    await Promise.all(
+      ['/', '/topics', '/nowhere', '/metrics', '/isalive', '/isready', '/sign-in'].map(statusOf),
+    ),
+  ).toEqual([302, 302, 302, 401, 200, 200, 200])
+})
+
+test('nobody can sign up', async () => {
+  const answer = await call(
+    'POST',
+    '/api/auth/sign-up/email',
+    { origin: millrace.url },
+    { ...admin, email: 'new@example.org' },
+  )
+  expect(answer.status).toBe(401)
+  expect(await millrace.sql('SELECT email FROM auth_user')).toEqual([{ email: 'admin@example.org' }])
+})
+
+test("a session changes things only from the console's own pages, and ends at sign-out", async () => {
+  const signedIn = await signIn(admin.password)
+  expect(signedIn.headers.get('set-cookie')).toMatch(/HttpOnly.*SameSite=Lax/i)
+  const cookie = cookieOf(signedIn)
+  const put = async (headers) =>
+    (await call('PUT', '/api/v1/topics/by-cookie', { cookie, ...headers }, {})).status
+  expect(await put({ origin: 'http://127.0.0.1:1' })).toBe(403)
+  expect(await put({ origin: millrace.url, 'sec-fetch-site': 'same-site' })).toBe(403)
+  expect(await put({})).toBe(403)
+  expect(await put({ origin: millrace.url })).toBe(200)
+  expect(
+    (await call('POST', '/api/v1/topics/by-cookie/messages', { cookie, origin: 'null' }, {})).status,
+  ).toBe(403)
+
+  expect((await call('GET', '/topics', { cookie })).status).toBe(200)
+  await call('POST', '/api/auth/sign-out', { cookie, origin: millrace.url }, {})
+  expect((await call('GET', '/api/v1/me', { cookie })).status).toBe(401)
+})
+
+test('an API key is shown once, stored as a hash, and stops working when revoked', async () => {
+  const { id, key } = await millrace.api('POST /keys', { name: 'loader' })
+  const withKey = () => millrace.request('GET /me', undefined, { authorization: `Bearer ${key}` })
+  expect((await withKey()).body).toEqual({ type: 'key', name: 'loader' })
+  const listed = await millrace.api('GET /keys')
+  expect(listed.items[0].lastUsedAt).not.toBeNull()
+  expect(JSON.stringify([listed, await millrace.sql('SELECT * FROM api_key')])).not.toContain(key.slice(12))
+  await millrace.api(`DELETE /keys/${id}`)
+  expect((await withKey()).status).toBe(401)
+})
+
+test('a secret is in no list, no table and no log, and its mask keeps it', async () => {
+  const secret = `whsec_${Buffer.from('a secret that must not leak').toString('base64')}`
+  const sink = { type: 'http', urls: ['http://127.0.0.1:1/token-in-path'], secret }
+  const { path } = await millrace.subscribe(await millrace.topic(), { sink }, { start: false })
+  const read = await millrace.api(`GET ${path}`)
+  const lists = [
+    await millrace.api('GET /subscriptions'),
+    await millrace.api('GET /overview'),
+    await millrace.sql('SELECT * FROM subscription'),
+  ]
+  expect(JSON.stringify([read, lists, millrace.output])).not.toContain(secret.slice(6))
+  expect(JSON.stringify([lists, millrace.output])).not.toContain('token-in-path')
+  expect(millrace.output).not.toContain(ADMIN_KEY)
+
+  await millrace.api(`PUT ${path}`, { sink: read.sink })
+  expect(await millrace.api(`GET ${path}/secret`)).toEqual({ secret })
+})
+
+test('sign-in attempts are limited, whatever address the client claims', async () => {
+  await millrace.sql('DELETE FROM auth_rate_limit')
+  const statuses = []
+  for (let attempt = 1; attempt <= 11; attempt++) {
+    const claimed = `192.0.2.${attempt}`
+    statuses.push(
+      (await signIn('wrong password', { 'x-forwarded-for': claimed, 'x-millrace-client': claimed })).status,
+    )
+  }
+  expect(statuses).toEqual([...Array(10).fill(401), 429])
+  expect((await signIn(admin.password)).status).toBe(429)
+})

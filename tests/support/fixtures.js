@@ -1,0 +1,54 @@
+import { randomBytes } from 'node:crypto'
+import pg from 'pg'
+import { afterAll, beforeAll, inject, onTestFinished } from 'vitest'
+import { Endpoint } from './endpoint.js'
+import { Millrace } from './millrace.js'
+import { removeScratchFolders } from './scratch.js'
+
+export async function query(databaseUrl, text, values) {
+  const client = new pg.Client(databaseUrl)
+  await client.connect()
+  try {
+    return (await client.query(text, values)).rows
+  } finally {
+    await client.end()
+  }
+}
+
+export async function newDatabase() {
+  const url = new URL(inject('databaseUrl'))
+  const name = `test_${randomBytes(6).toString('hex')}`
+  await query(url.href, `CREATE DATABASE ${name}`)
+  url.pathname = name
+  return url.href
+}
+
+/** A Millrace for the whole test file, on a database of its own. It must log no error. */
+export function useMillrace(env = {}) {
+  const millrace = new Millrace({ REDIS_URL: inject('redisUrl'), ...env })
+  beforeAll(async () => {
+    millrace.env.DATABASE_URL = await newDatabase()
+    await millrace.start()
+  })
+  afterAll(async () => {
+    await millrace.stop()
+    removeScratchFolders()
+    if (millrace.output.includes('"level":50'))
+      throw new Error(`Millrace logged an error:\n${millrace.output}`)
+  })
+  return Object.assign(millrace, { sql: (text, values) => query(millrace.env.DATABASE_URL, text, values) })
+}
+
+/** A Millrace for one test. */
+export async function startMillrace(env) {
+  const millrace = new Millrace(env)
+  onTestFinished(() => millrace.stop())
+  return millrace.start()
+}
+
+/** An endpoint for one test. */
+export async function startEndpoint(answer) {
+  const endpoint = await new Endpoint(answer).open()
+  onTestFinished(() => endpoint.close())
+  return endpoint
+}

@@ -1,0 +1,12 @@
+import { startPrivatePostgres } from '@/lib/server/private-servers/postgres'
+import { startPrivateRedis } from '@/lib/server/private-servers/redis'
+import { scratchFolder } from './scratch.js'
+
+/** One PostgreSQL and one Redis for the whole run. Each test file makes its own database. */
+export default async function setup({ provide }) {
+  const folder = scratchFolder()
+  const servers = [await startPrivatePostgres(folder), await startPrivateRedis(folder)]
+  provide('databaseUrl', servers[0].url)
+  provide('redisUrl', servers[1].url)
+  return () => Promise.all(servers.map((server) => server.stop()))
+}

@@ -1,0 +1,63 @@
+import { setMaxListeners } from 'node:events'
+import { SUBSCRIPTION_CHANGED } from '@/lib/delivery/hints'
+import { findDue, LeaseLost } from '@/lib/delivery/store/lease'
+import { type Host, takeTurn } from '@/lib/delivery/turn'
+import { APPENDED } from '@/lib/log/append'
+import { reportRedisError } from '@/lib/platform/redis'
+import { openQueue, reconcile, type StartDuty } from './duty'
+
+const TURNS_AT_ONCE = 256
+const MEMORY_BYTES = 256 * 1024 * 1024
+const LARGEST_WINDOW_BYTES = 64 * 1024 * 1024
+// A turn hears of its topic's appends by itself, so a busy topic need not be looked up at each one.
+const QUIET_TOPIC_MS = 100
+
+/** A job is one turn at one subscription. */
+export const startDelivery: StartDuty = (runtime, stopping) => {
+  let turns = 0
+  const lookedUpAt = new Map<number, number>()
+  setMaxListeners(0, stopping)
+  const host: Host = {
+    runtime,
+    stopping,
+    isCrowded: () => turns >= TURNS_AT_ONCE,
+    windowBytes: () => Math.min(LARGEST_WINDOW_BYTES, MEMORY_BYTES / turns),
+  }
+
+  const { queue, close } = openQueue<{ id: number }>(
+    runtime,
+    'deliver',
+    TURNS_AT_ONCE,
+    async ({ data: { id } }) => {
+      turns++
+      try {
+        const end = await takeTurn(host, id)
+        if (!end || stopping.aborted) return
+        // What was appended while the turn gave up its lease woke nobody.
+        reconciler.wake(end.topicId)
+        if (end.dueInMs <= 0 || !Number.isFinite(end.dueInMs)) return
+        const options = {
+          delay: Math.floor(end.dueInMs),
+          deduplication: { id: `retry-${id}`, replace: true },
+        }
+        queue.add('retry', { id }, options).catch(reportRedisError)
+      } catch (error) {
+        if (!(error instanceof LeaseLost)) throw error
+      } finally {
+        turns--
+      }
+    },
+  )
+
+  const reconciler = reconcile(runtime, queue, stopping, (topicIds) => {
+    if (!topicIds) lookedUpAt.clear()
+    return findDue(runtime.sql, topicIds)
+  })
+  runtime.hints.on(SUBSCRIPTION_CHANGED, 'all', () => reconciler.wake())
+  runtime.hints.on(APPENDED, 'all', (topicId) => {
+    if (performance.now() - (lookedUpAt.get(topicId) ?? -QUIET_TOPIC_MS) < QUIET_TOPIC_MS) return
+    lookedUpAt.set(topicId, performance.now())
+    reconciler.wake(topicId)
+  })
+  return { close }
+}

@@ -1,0 +1,112 @@
+import { type Processor, Queue, Worker } from 'bullmq'
+import { Bell } from '@/lib/platform/bell'
+import { logger, warnSparingly } from '@/lib/platform/logger'
+import { isUnavailable } from '@/lib/platform/postgres'
+import { connectRedis, reportRedisError } from '@/lib/platform/redis'
+import type { Runtime } from '@/lib/platform/runtime'
+
+const RECONCILE_MS = 1_000
+const LOOKUP_GAP_MS = 5
+const DEDUPLICATE_MS = 3_000
+
+/** One kind of background work, running in this process. */
+export interface Duty {
+  /** Waits for the jobs under way. */
+  close(): Promise<void>
+}
+
+export type StartDuty = (runtime: Runtime, stopping: AbortSignal) => Duty
+
+/** A BullMQ queue with its processor. Failed jobs are not retried: PostgreSQL says what is still due. */
+export function openQueue<Data>(
+  runtime: Runtime,
+  name: string,
+  concurrency: number,
+  processor: Processor<Data>,
+) {
+  const prefix = runtime.redisPrefix
+  const connection = connectRedis(runtime.connections.redisUrl)
+  const defaultJobOptions = { removeOnComplete: true, removeOnFail: true }
+  const queue = new Queue(name, {
+    connection: runtime.redis,
+    prefix,
+    defaultJobOptions,
+    skipVersionCheck: true,
+  })
+  const underWay = new Set<Promise<unknown>>()
+  const run: Processor<Data> = async (...args) => {
+    const job = processor(...args).catch((error) => reportFailure(name, error))
+    underWay.add(job)
+    await job
+    underWay.delete(job)
+  }
+  const worker = new Worker<Data>(name, run, { connection, prefix, concurrency })
+  queue.on('error', reportRedisError)
+  worker.on('error', reportRedisError)
+  return {
+    queue,
+    // BullMQ's own closing waits for Redis, which may be away.
+    async close() {
+      worker.close().catch(reportRedisError)
+      while (underWay.size > 0) await Promise.all(underWay)
+    },
+  }
+}
+
+export function reportFailure(name: string, error: unknown): void {
+  if (isUnavailable(error)) warnSparingly('PostgreSQL is not answering', error)
+  else logger.error({ err: error }, `A "${name}" job failed`)
+}
+
+export interface DueWork<Id> {
+  id: Id
+  /** Changes each time the work is taken on, so that a job under way never hides the need for the next. */
+  epoch: number
+}
+
+/**
+ * Enqueues what PostgreSQL says is due: each second, and sooner when woken. This is all that
+ * recovery takes, after a dead worker or an emptied Redis alike. `findDue` is given the ids that
+ * `wake` was, or nothing when it should look at everything.
+ */
+export function reconcile<Id>(
+  { redis }: Runtime,
+  queue: Queue,
+  stopping: AbortSignal,
+  findDue: (woken: number[] | undefined) => Promise<DueWork<Id>[]>,
+) {
+  const bell = new Bell()
+  const woken = new Set<number>()
+  let everythingAt = 0
+
+  async function loop(): Promise<void> {
+    while (!stopping.aborted) {
+      const everything = performance.now() >= everythingAt
+      const ids = everything ? undefined : [...woken]
+      if (everything) everythingAt = performance.now() + RECONCILE_MS
+      woken.clear()
+      try {
+        const due = await findDue(ids)
+        const jobs = due.map(({ id, epoch }) => ({
+          name: queue.name,
+          data: { id },
+          opts: { deduplication: { id: `${id}-${epoch}`, ttl: DEDUPLICATE_MS } },
+        }))
+        if (jobs.length > 0 && redis.status === 'ready') await queue.addBulk(jobs).catch(reportRedisError)
+      } catch (error) {
+        reportFailure(queue.name, error)
+      }
+      await new Promise((resolve) => setTimeout(resolve, LOOKUP_GAP_MS))
+      await bell.wait(Math.max(0, everythingAt - performance.now()))
+    }
+  }
+  void loop()
+
+  return {
+    wake(id?: number) {
+      if (id === undefined) everythingAt = 0
+      else woken.add(id)
+      bell.ring()
+    },
+  }
+}

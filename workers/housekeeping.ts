@@ -1,0 +1,46 @@
+import { SAMPLE_SECONDS, takeSample } from '@/lib/delivery/samples'
+import { sweepExpiredKeys } from '@/lib/log/idempotency'
+import { sweepAbandonedStages } from '@/lib/log/stage'
+import { reportRedisError } from '@/lib/platform/redis'
+import type { Runtime } from '@/lib/platform/runtime'
+import { sweepUnfinishedFiles } from '@/lib/platform/stored-files'
+import { openQueue, type StartDuty } from './duty'
+
+const RESTORE_MS = 5_000
+
+const CHORES: Record<
+  string,
+  { everySeconds: number; run(runtime: Runtime, stopping: AbortSignal): Promise<unknown> }
+> = {
+  sample: { everySeconds: SAMPLE_SECONDS, run: ({ sql }) => takeSample(sql) },
+  sweep: {
+    everySeconds: 60,
+    async run({ sql }, stopping) {
+      await sweepAbandonedStages(sql)
+      await sweepUnfinishedFiles(sql)
+      while (!stopping.aborted && (await sweepExpiredKeys(sql)));
+    },
+  },
+}
+
+/** Regular chores, each on a BullMQ scheduler, so that one worker of many does it. */
+export const startHousekeeping: StartDuty = (runtime, stopping) => {
+  const chores = Object.entries(CHORES)
+  const { queue, close } = openQueue(runtime, 'housekeeping', chores.length, async ({ name }) => {
+    await CHORES[name]?.run(runtime, stopping)
+  })
+
+  // Redis may have been emptied.
+  const restore = async () => {
+    if (runtime.redis.status !== 'ready') return
+    for (const [name, { everySeconds }] of chores) {
+      if (!(await queue.getJobScheduler(name)))
+        await queue.upsertJobScheduler(name, { every: everySeconds * 1000 })
+    }
+  }
+  const keepScheduled = () => void restore().catch(reportRedisError)
+  runtime.redis.on('ready', keepScheduled)
+  setInterval(keepScheduled, RESTORE_MS).unref()
+  keepScheduled()
+  return { close }
+}

@@ -1,0 +1,31 @@
+// The worker process. The server starts it, sends it its connections, and starts it again if it dies.
+import { once } from 'node:events'
+import { logger } from '@/lib/platform/logger'
+import { openRuntime } from '@/lib/platform/runtime'
+import { type Connections, readSettings } from '@/lib/platform/settings'
+import { startDelivery } from './deliver'
+import { startHousekeeping } from './housekeeping'
+import { startKbart } from './kbart'
+
+const DUTIES = [startDelivery, startKbart, startHousekeeping]
+const ORPHAN_GRACE_MS = 3_000
+
+process.setSourceMapsEnabled(true)
+logger.level = readSettings().logLevel
+
+const stop = new AbortController()
+const stopped = once(stop.signal, 'abort')
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => stop.abort())
+process.on('disconnect', () => {
+  stop.abort()
+  setTimeout(() => process.exit(1), ORPHAN_GRACE_MS)
+})
+
+const [connections] = await Promise.race([once(process, 'message'), stopped.then(() => process.exit())])
+const runtime = await openRuntime(connections as Connections)
+const duties = DUTIES.map((start) => start(runtime, stop.signal))
+process.send?.('working')
+
+await stopped
+await Promise.all(duties.map((duty) => duty.close()))
+process.exit()
