@@ -6,6 +6,7 @@ import * as engine from '@prisma/schema-engine-wasm/schema_engine_bg'
 import pg from 'pg'
 
 const { CHAR, TEXT } = pg.types.builtins
+let loading: Promise<void> | undefined
 
 /**
  * The SQL that would bring a database to the Prisma schema, or undefined if the two agree. It uses
@@ -13,7 +14,8 @@ const { CHAR, TEXT } = pg.types.builtins
  * CHECKs and partial indexes are outside what it compares.
  */
 export async function schemaDiff(databaseUrl: string, packageRoot: string): Promise<string | undefined> {
-  await loadEngine(packageRoot)
+  loading ??= loadEngine(packageRoot)
+  await loading
   const folder = path.join(packageRoot, 'prisma', 'schema')
   const files = readdirSync(folder).map((name) => ({
     path: name,

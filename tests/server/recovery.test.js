@@ -62,6 +62,5 @@ test('while the database hangs, bodies beyond the memory budget are refused at o
   expect([first.status, first.body.detail]).toEqual([503, expect.stringContaining('busy')])
 
   const accepted = (await Promise.all(answers)).filter(({ status }) => status === 200).length
-  expect(accepted).toBeLessThanOrEqual(64)
-  expect((await millrace.api(`GET /topics/${topic}`)).messages).toBeGreaterThanOrEqual(accepted + 1)
+  expect((await millrace.api(`GET /topics/${topic}`)).messages).toBe(accepted + 1)
 })

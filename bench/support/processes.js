@@ -1,0 +1,43 @@
+import { fork, spawn } from 'node:child_process'
+import { once } from 'node:events'
+
+const stops = []
+
+/** Runs when the suite ends, latest first. */
+export const onStop = (stop) => stops.push(stop)
+
+export async function stopEverything() {
+  for (const stop of stops.splice(0).reverse()) await stop()
+}
+
+async function end(child) {
+  if (child.exitCode !== null || child.signalCode) return
+  child.kill('SIGKILL')
+  await once(child, 'exit')
+}
+
+/** Starts a server program and waits for the line that says it is ready. */
+export async function startProgram(program, args, readyText) {
+  const child = spawn(program, args, { stdio: ['ignore', 'pipe', 'pipe'] })
+  onStop(() => end(child))
+  await new Promise((resolve, reject) => {
+    for (const output of [child.stdout, child.stderr])
+      output.on('data', (text) => text.includes(readyText) && resolve())
+    child.once('exit', () => reject(new Error(`${program} did not start`)))
+  })
+}
+
+/** Runs a module's exported function in a process of its own, and resolves to what that returns. */
+export async function inOwnProcess(moduleUrl, name, argument) {
+  const child = fork(new URL('./child.js', import.meta.url), [
+    moduleUrl,
+    name,
+    JSON.stringify(argument ?? null),
+  ])
+  onStop(() => end(child))
+  const [{ result }] = await Promise.race([
+    once(child, 'message'),
+    once(child, 'exit').then(() => Promise.reject(new Error(`${name} of ${moduleUrl} failed`))),
+  ])
+  return { child, result }
+}

@@ -1,0 +1,38 @@
+import { once } from 'node:events'
+import { createServer } from 'node:http'
+import { inOwnProcess } from './processes.js'
+
+const LONGEST_RUN_MS = 180_000
+
+/** The endpoint that every system delivers to. It counts distinct `webhook-id`s of signed requests. */
+export async function startReceiver() {
+  const { child, result: url } = await inOwnProcess(import.meta.url, 'serve')
+  return {
+    url,
+    /** Await this before publishing, and its `arrived` after. */
+    async expect(count) {
+      child.send(count)
+      await once(child, 'message')
+      return { arrived: once(child, 'message', { signal: AbortSignal.timeout(LONGEST_RUN_MS) }) }
+    },
+  }
+}
+
+export async function serve() {
+  let ids = new Set()
+  let expected = 0
+  process.on('message', (count) => {
+    ids = new Set()
+    expected = count
+    process.send('ready')
+  })
+  const server = createServer({ keepAliveTimeout: 600_000 }, (request, response) => {
+    request.resume().on('end', () => {
+      response.writeHead(204).end()
+      const { 'webhook-id': id, 'webhook-signature': signature } = request.headers
+      if (signature && !ids.has(id) && ids.add(id).size === expected) process.send('arrived')
+    })
+  })
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  return `http://127.0.0.1:${server.address().port}/hook`
+}

@@ -1,0 +1,35 @@
+import { Queue, Worker } from 'bullmq'
+import { findRedis, freePort } from '../../dist/bench-support.js'
+import { scratchFolder } from '../../tests/support/scratch.js'
+import { inOwnProcess, onStop, startProgram } from '../support/processes.js'
+import { IN_FLIGHT, signedPoster } from '../support/signed-post.js'
+
+/** A job for each message, on a Redis that syncs every write. */
+export async function startBullMq(url) {
+  const connection = { host: '127.0.0.1', port: await freePort() }
+  const durable = ['--appendonly', 'yes', '--appendfsync', 'always', '--save', '', '--dir', scratchFolder()]
+  await startProgram(
+    await findRedis(),
+    ['--bind', connection.host, '--port', connection.port, ...durable],
+    'Ready to accept',
+  )
+  await inOwnProcess(import.meta.url, 'consume', { connection, url })
+  const queue = new Queue('bench', { connection, defaultJobOptions: { removeOnComplete: true } })
+  onStop(() => queue.close())
+  return {
+    name: 'BullMQ, a job for each message',
+    fsyncs: true,
+    publish: (messages) =>
+      messages.length === 1
+        ? queue.add('post', messages[0])
+        : queue.addBulk(messages.map((data) => ({ name: 'post', data }))),
+  }
+}
+
+export async function consume({ connection, url }) {
+  const post = signedPoster(url)
+  await new Worker('bench', ({ id, data }) => post(id, Buffer.from(data)), {
+    connection,
+    concurrency: IN_FLIGHT,
+  }).waitUntilReady()
+}

@@ -1,0 +1,37 @@
+import { Logger, makeWorkerUtils, run } from 'graphile-worker'
+import { startPrivatePostgres } from '../../dist/bench-support.js'
+import { scratchFolder } from '../../tests/support/scratch.js'
+import { inOwnProcess, onStop } from '../support/processes.js'
+import { IN_FLIGHT, signedPoster } from '../support/signed-post.js'
+
+const logger = new Logger(() => () => {})
+
+/** With the batching that its performance guide recommends, on a PostgreSQL set up like Millrace's. */
+export async function startGraphileWorker(url) {
+  const postgres = await startPrivatePostgres(scratchFolder())
+  onStop(postgres.stop)
+  const utils = await makeWorkerUtils({ connectionString: postgres.url, logger })
+  onStop(() => utils.release())
+  await utils.migrate()
+  await inOwnProcess(import.meta.url, 'consume', { connectionString: postgres.url, url })
+  return {
+    name: 'Graphile Worker, batched',
+    fsyncs: true,
+    publish: (messages) =>
+      messages.length === 1
+        ? utils.addJob('post', { body: messages[0] })
+        : utils.addJobs(messages.map((body) => ({ identifier: 'post', payload: { body } }))),
+    // Its dead rows would slow its next round, and their cleaning somebody else's.
+    settle: () => utils.withPgClient((client) => client.query('VACUUM')),
+  }
+}
+
+export async function consume({ connectionString, url }) {
+  const post = signedPoster(url)
+  const batching = { localQueue: { size: 500 }, completeJobBatchDelay: 0, failJobBatchDelay: 0 }
+  await run({
+    logger,
+    taskList: { post: ({ body }, { job }) => post(job.id, Buffer.from(body)) },
+    preset: { worker: { connectionString, concurrentJobs: IN_FLIGHT, ...batching } },
+  })
+}

@@ -1,0 +1,55 @@
+import { AckPolicy, connect, StorageType } from 'nats'
+import { freePort, onPath } from '../../dist/bench-support.js'
+import { scratchFolder } from '../../tests/support/scratch.js'
+import { inOwnProcess, onStop, startProgram } from '../support/processes.js'
+import { IN_FLIGHT, signedPoster } from '../support/signed-post.js'
+
+/** A file stream with a durable pull consumer, or undefined if `nats-server` is not installed. */
+export async function startNats(url) {
+  const program = onPath('nats-server', '/usr/sbin/nats-server')
+  if (!program) return undefined
+  const port = await freePort()
+  const servers = `127.0.0.1:${port}`
+  await startProgram(
+    program,
+    ['-js', '-a', '127.0.0.1', '-p', port, '-sd', scratchFolder()],
+    'Server is ready',
+  )
+  const connection = await connect({ servers })
+  onStop(() => connection.close())
+  const manager = await connection.jetstreamManager()
+  await manager.streams.add({ name: 'bench', subjects: ['bench'], storage: StorageType.File })
+  await manager.consumers.add('bench', {
+    durable_name: 'push',
+    ack_policy: AckPolicy.Explicit,
+    max_ack_pending: 10_000,
+  })
+  await inOwnProcess(import.meta.url, 'consume', { servers, url })
+  const stream = connection.jetstream({ timeout: 60_000 })
+  return {
+    name: `NATS JetStream ${connection.info.version}`,
+    fsyncs: false,
+    publish: (messages) => Promise.all(messages.map((text) => stream.publish('bench', Buffer.from(text)))),
+  }
+}
+
+export async function consume({ servers, url }) {
+  const post = signedPoster(url)
+  const consumer = await (await connect({ servers })).jetstream().consumers.get('bench', 'push')
+  const waiting = []
+  let inFlight = 0
+  async function work() {
+    inFlight++
+    for (let message = waiting.shift(); message; message = waiting.shift()) {
+      const { buffer, byteOffset, length } = message.data
+      await post(String(message.seq), Buffer.from(buffer, byteOffset, length))
+      message.ack()
+    }
+    inFlight--
+  }
+  const callback = (message) => {
+    waiting.push(message)
+    if (inFlight < IN_FLIGHT) void work()
+  }
+  await consumer.consume({ max_messages: 1000, callback })
+}
