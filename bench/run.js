@@ -17,6 +17,10 @@ if (unknown) {
 }
 
 process.on('SIGINT', () => stopEverything().then(() => process.exit(130)))
+process.on('uncaughtException', (error) => {
+  console.error(error.stack)
+  void stopEverything().then(() => process.exit(1))
+})
 console.log(
   `Node ${process.version}, ${availableParallelism()} ${process.arch} cores, medians of ${values.rounds} interleaved rounds`,
 )

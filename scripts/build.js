@@ -29,13 +29,14 @@ const steps = [
 async function bundleServer() {
   const { build } = await import('esbuild')
   rmSync(path.join(root, 'dist'), { recursive: true, force: true })
+  const threads = readdirSync(path.join(root, 'workers')).filter((file) => file.endsWith('-thread.ts'))
   await build({
     absWorkingDir: root,
     // Every file lands in dist/ itself, so that any of them finds the others and the package's root.
     entryPoints: {
       millrace: 'lib/cli/main.ts',
       worker: 'workers/main.ts',
-      'kbart-thread': 'workers/kbart-thread.ts',
+      ...Object.fromEntries(threads.map((file) => [path.parse(file).name, `workers/${file}`])),
     },
     outdir: 'dist',
     bundle: true,
@@ -65,6 +66,7 @@ function fingerprint(inputs) {
 
 installIfNeeded()
 for (const { label, inputs, output, build } of steps) {
+  if (output === '.next' && process.argv[2] === 'server') continue
   const stamp = path.join(root, output, '.built-from')
   const wanted = fingerprint(inputs)
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === wanted) continue

@@ -15,8 +15,8 @@ import { millraceSystem, startMillrace } from '../systems/millrace.js'
 import { startNats } from '../systems/nats.js'
 
 const LOADS = [
-  { title: '500 messages a request, from 4 producers', count: 50_000, perRequest: 500, producers: 4 },
-  { title: 'One message a request, from 64 producers', count: 15_000, perRequest: 1, producers: 64 },
+  { title: '500 messages a request, from 4 producers', count: 40_000, perRequest: 500, producers: 4 },
+  { title: 'One message a request, from 64 producers', count: 10_000, perRequest: 1, producers: 64 },
 ]
 
 /** From the first publish to the last signed POST, beside each peer. */

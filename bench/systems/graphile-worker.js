@@ -1,4 +1,5 @@
 import { Logger, makeWorkerUtils, run } from 'graphile-worker'
+import pg from 'pg'
 import { startPrivatePostgres } from '../../dist/bench-support.js'
 import { scratchFolder } from '../../tests/support/scratch.js'
 import { inOwnProcess, onStop } from '../support/processes.js'
@@ -10,8 +11,11 @@ const logger = new Logger(() => () => {})
 export async function startGraphileWorker(url) {
   const postgres = await startPrivatePostgres(scratchFolder())
   onStop(postgres.stop)
-  const utils = await makeWorkerUtils({ connectionString: postgres.url, logger })
-  onStop(() => utils.release())
+  // Its pool is still closing when the server stops.
+  const pgPool = new pg.Pool({ connectionString: postgres.url }).on('error', () => {})
+  pgPool.on('connect', (client) => client.on('error', () => {}))
+  const utils = await makeWorkerUtils({ pgPool, logger })
+  onStop(() => pgPool.end())
   await utils.migrate()
   await inOwnProcess(import.meta.url, 'consume', { connectionString: postgres.url, url })
   return {
@@ -22,7 +26,7 @@ export async function startGraphileWorker(url) {
         ? utils.addJob('post', { body: messages[0] })
         : utils.addJobs(messages.map((body) => ({ identifier: 'post', payload: { body } }))),
     // Its dead rows would slow its next round, and their cleaning somebody else's.
-    settle: () => utils.withPgClient((client) => client.query('VACUUM')),
+    settle: () => utils.withPgClient((client) => client.query('TRUNCATE graphile_worker._private_jobs')),
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Answer } from '@/components/api/client'
 import { useApi } from '@/components/api/hooks'
-import { MessageDetail } from '@/components/topics/message-detail'
+import { MessageDetail } from '@/components/messages/message-detail'
 import { Dialog } from '@/components/ui/dialog'
 import { formatTime } from '@/components/ui/format'
 import { Card } from '@/components/ui/page'

@@ -11,6 +11,8 @@ import { Card, Page, Stats } from '@/components/ui/page'
 import { Loaded } from '@/components/ui/states'
 import { type Column, Table } from '@/components/ui/table'
 import { RelativeTime } from '@/components/ui/time'
+import { PipelineSummary } from './pipeline-summary'
+import { PullConsumers } from './pull-consumers'
 import { SettingsSummary } from './settings-summary'
 import { ConsumptionBar, StartStopButton, StateBadge } from './status'
 import { Troubles } from './troubles'
@@ -98,6 +100,8 @@ export function SubscriptionPage(params: { group: string; topic: string }) {
                 keyOf={({ queue }) => queue}
               />
             </Card>
+            <PullConsumers params={params} />
+            <PipelineSummary params={params} />
             <SettingsSummary params={params} />
           </>
         )}

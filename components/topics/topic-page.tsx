@@ -5,6 +5,7 @@ import { type Answer, api } from '@/components/api/client'
 import { useApi } from '@/components/api/hooks'
 import { links } from '@/components/api/links'
 import { FormDialog } from '@/components/form/form-dialog'
+import { Messages } from '@/components/messages/messages'
 import { SubscriptionList } from '@/components/subscriptions/subscription-list'
 import { ButtonLink } from '@/components/ui/button'
 import { Choice } from '@/components/ui/choice'
@@ -15,7 +16,6 @@ import { Loaded } from '@/components/ui/states'
 import { type Column, Table } from '@/components/ui/table'
 import { RelativeTime } from '@/components/ui/time'
 import { useUrlState } from '@/components/ui/url-state'
-import { LatestMessages } from './latest-messages'
 
 type Topic = Answer<'GET /topics/{topic}'>
 
@@ -63,7 +63,7 @@ export function TopicPage(params: { topic: string }) {
               ]}
               onChange={(chosen) => url.set({ view: chosen })}
             />
-            {view === 'messages' && <LatestMessages topic={topic.name} />}
+            {view === 'messages' && <Messages topic={topic} />}
             {view === 'subscriptions' && <SubscriptionList filter={{ topic: topic.name }} />}
             {view === 'queues' && (
               <Card title="Queues">

@@ -36,5 +36,5 @@ export async function testSend(
     body,
   }
   const timeoutMs = Math.min(given.timeoutMs, LONGEST_TEST_MS)
-  return testSink(sink, { group: name.group, topic: { ...topic, id: 0 }, timeoutMs }, message)
+  return testSink(sink, { runtime, group: name.group, topic: { ...topic, id: 0 }, timeoutMs }, message)
 }

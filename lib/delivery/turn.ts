@@ -201,6 +201,13 @@ class Turn {
   private openSink(): Sink {
     const { group, topic, settings, sealedSink } = this.definition
     const sink = sinkSettings.parse(this.host.runtime.vault.unseal(sealedSink))
-    return openSink(sink, { group, topic, timeoutMs: settings.timeoutMs })
+    const { id, epoch } = this.claim
+    return openSink(sink, {
+      runtime: this.host.runtime,
+      lease: { id, epoch },
+      group,
+      topic,
+      timeoutMs: settings.timeoutMs,
+    })
   }
 }

@@ -23,11 +23,21 @@ export function invalidFields(errors: FieldError[], status = 400): Problem {
 }
 
 export function parseOrRefuse<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
-  const result = schema.safeParse(input, {
-    error: (issue) => (issue.code === 'invalid_type' && issue.input === undefined ? 'Required' : undefined),
-  })
+  const result = schema.safeParse(input, { error: plainWords })
   if (result.success) return result.data
   throw invalidFields(result.error.issues.map(({ path, message }) => ({ field: path.join('.'), message })))
+}
+
+/** For the faults that a form meets most; zod's own words serve for the rest. */
+function plainWords(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code === 'invalid_type' && issue.input === undefined) return 'Required'
+  if (issue.code === 'invalid_type' && issue.expected === 'number') return 'Use a number'
+  if (issue.code === 'invalid_type' && issue.expected === 'int') return 'Use a whole number'
+  if (issue.code !== 'too_small' && issue.code !== 'too_big') return undefined
+  const unit = { number: '', string: ' characters', array: ' entries' }[issue.origin as string]
+  if (unit === undefined || !issue.inclusive) return undefined
+  const limit = issue.code === 'too_small' ? `least ${issue.minimum}` : `most ${issue.maximum}`
+  return `Use at ${limit}${unit}`
 }
 
 export function messageOf(error: unknown): string {

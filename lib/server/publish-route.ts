@@ -4,7 +4,7 @@ import type { IncomingMessage } from 'node:http'
 import { LRUCache } from 'lru-cache'
 import { z } from 'zod'
 import type { Actor } from '@/lib/access/actor'
-import { publishQuery } from '@/lib/api/operations/messages'
+import { publishQuery } from '@/lib/api/operations/publish'
 import type { Receipt } from '@/lib/log/append'
 import { type Envelope, MAX_MESSAGE_BYTES } from '@/lib/log/message'
 import {

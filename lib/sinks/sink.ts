@@ -1,4 +1,5 @@
 import type { Message, TopicRef } from '@/lib/log/message'
+import type { Runtime } from '@/lib/platform/runtime'
 
 export interface Delivery {
   readonly message: Message
@@ -6,7 +7,22 @@ export interface Delivery {
   readonly sends: number
   /** Those of them that ended in an error. */
   readonly errors: number
+  /** Those of them that the consumer answered with "not now". */
+  readonly deferrals: number
+  /** What the pipeline made of the message. */
+  readonly output?: PipelineOutput | undefined
 }
+
+export interface PipelineOutput {
+  /** Absent if no step edited it. A sink sends `bodyOf(delivery)`. */
+  body?: Buffer
+  /** For HTTP push. */
+  headers?: Record<string, string>
+  query?: Record<string, string>
+  form?: Record<string, string>
+}
+
+export const bodyOf = ({ message, output }: Delivery): Buffer => output?.body ?? message.body
 
 export interface Failure {
   /** Short and free of particulars, because dead letters are grouped by it. */
@@ -54,6 +70,9 @@ export interface Sink {
 }
 
 export interface SinkContext {
+  runtime: Runtime
+  /** The turn's subscription and epoch. Absent during a test. */
+  lease?: { id: number; epoch: number }
   group: string
   topic: TopicRef
   timeoutMs: number

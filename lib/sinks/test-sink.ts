@@ -20,7 +20,7 @@ export async function testSink(settings: SinkSettings, context: SinkContext, mes
   })
   const began = performance.now()
   try {
-    const [outcome] = [await sink.send([{ message, sends: 0, errors: 0 }])].flat() as [Outcome]
+    const [outcome] = [await sink.send([{ message, sends: 0, errors: 0, deferrals: 0 }])].flat() as [Outcome]
     const cause = 'failure' in outcome ? outcome.failure.cause : null
     return { ok: cause === null, cause, ms: Math.round(performance.now() - began), exchanges }
   } finally {

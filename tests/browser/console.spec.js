@@ -121,13 +121,11 @@ test('a KBART file with a poor name and a bad row is described, held and release
   await millrace.upload(SAMPLE_NAME, sample)
   await page.goto('/kbart')
   await expect(page.getByRole('link', { name: SAMPLE_NAME })).toBeVisible()
-  await page
-    .getByLabel('Drop KBART files here')
-    .setInputFiles({
-      name: 'titles.txt',
-      mimeType: 'text/plain',
-      buffer: Buffer.from(`${sample}a stray line\n`),
-    })
+  await page.getByLabel('Drop KBART files here').setInputFiles({
+    name: 'titles.txt',
+    mimeType: 'text/plain',
+    buffer: Buffer.from(`${sample}a stray line\n`),
+  })
   await expect(page.getByRole('button', { name: 'Fill them in' })).toBeVisible()
   await checkPage(page, 'kbart')
   await page.getByRole('button', { name: 'Fill them in' }).click()

@@ -7,6 +7,10 @@ import { groupOperations } from './groups'
 import { kbartOperations } from './kbart'
 import { messageOperations } from './messages'
 import { overviewOperations } from './overview'
+import { pipelineOperations } from './pipeline'
+import { publishOperations } from './publish'
+import { pullOperations } from './pull'
+import { signingSecretOperations } from './signing-secrets'
 import { subscriptionOperations } from './subscriptions'
 import { topicOperations } from './topics'
 
@@ -14,9 +18,13 @@ let described: Record<string, unknown> | undefined
 
 export const operations = [
   ...topicOperations,
+  ...publishOperations,
   ...messageOperations,
   ...groupOperations,
   ...subscriptionOperations,
+  ...signingSecretOperations,
+  ...pullOperations,
+  ...pipelineOperations,
   ...deadLetterOperations,
   ...kbartOperations,
   ...overviewOperations,

@@ -1,4 +1,3 @@
-import { z } from 'zod'
 import { operation } from '@/lib/api/operation'
 import { fullProgressView, readProgress } from '@/lib/delivery/progress'
 import { subscriptionSettings } from '@/lib/delivery/settings'
@@ -10,11 +9,9 @@ import {
   subscriptionListQuery,
   subscriptionSummary,
   subscriptionView,
-  unsealSink,
   viewSubscription,
 } from '@/lib/delivery/subscriptions'
 import { testSend, testSettings } from '@/lib/delivery/test-send'
-import { Problem } from '@/lib/platform/problem'
 import { pageOf } from '@/lib/platform/schemas'
 import { trialView } from '@/lib/sinks/test-sink'
 
@@ -39,16 +36,6 @@ export const subscriptionOperations = [
       const saved = await putSubscription(runtime, params, body)
       const view = await viewSubscription(runtime, params)
       return saved.type === 'http' ? { ...view, sink: { ...view.sink, secret: saved.secret } } : view
-    },
-  }),
-  operation('GET /groups/{group}/subscriptions/{topic}/secret', {
-    summary: "Reveal an HTTP sink's signing secret",
-    answer: z.object({ secret: z.string() }),
-    run: async ({ runtime, params }) => {
-      const sink = unsealSink(runtime, (await findSubscription(runtime, params)).sealedSink)
-      if (sink.type !== 'http' || !sink.secret)
-        throw new Problem(404, 'Only an HTTP sink has a signing secret.')
-      return { secret: sink.secret }
     },
   }),
   operation('POST /groups/{group}/subscriptions/{topic}/test', {

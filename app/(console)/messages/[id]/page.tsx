@@ -1,4 +1,4 @@
-import { MessagePage } from '@/components/topics/message-page'
+import { MessagePage } from '@/components/messages/message-page'
 
 export const metadata = { title: 'Message' }
 

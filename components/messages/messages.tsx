@@ -1,4 +1,5 @@
 import Link from 'next/link'
+import type { Answer } from '@/components/api/client'
 import { useApi } from '@/components/api/hooks'
 import { links } from '@/components/api/links'
 import { CodeBlock } from '@/components/ui/code'
@@ -40,7 +41,7 @@ const COLUMNS: Column<Message>[] = [
   { title: 'Arrived', numeric: true, cell: ({ time }) => <RelativeTime time={time} /> },
 ]
 
-export function LatestMessages({ topic }: { topic: string }) {
+export function Messages({ topic: { name: topic } }: { topic: Answer<'GET /topics/{topic}'> }) {
   const query = useApi('GET /topics/{topic}/messages', { params: { topic } })
   return (
     <Card title="Latest messages">

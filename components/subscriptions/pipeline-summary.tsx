@@ -1,0 +1,3 @@
+export function PipelineSummary(_: { params: { group: string; topic: string } }) {
+  return null
+}

@@ -1,0 +1,3 @@
+export function PullConsumers(_: { params: { group: string; topic: string } }) {
+  return null
+}

@@ -1,0 +1,22 @@
+import { z } from 'zod'
+import { operation } from '@/lib/api/operation'
+import { receipt } from '@/lib/log/append'
+import { jsonPathText } from '@/lib/platform/json-path'
+
+export const publishQuery = z.strictObject({
+  keyPath: jsonPathText.optional().describe("Where each message's key is, such as $.customer.id."),
+})
+
+export const publishOperations = [
+  operation('POST /topics/{topic}/messages', {
+    summary: 'Publish one message, or one for each line of NDJSON',
+    query: publishQuery,
+    headers: {
+      'Millrace-Key': 'The key of every message in which keyPath finds none.',
+      'Millrace-Properties': 'A JSON object of text values that travels with each message.',
+      'Idempotency-Key': 'A repeat within 24 hours stores nothing and gets the first answer.',
+    },
+    accepts: { 'application/json': z.unknown(), 'application/x-ndjson': z.string(), '*/*': z.string() },
+    answer: receipt,
+  }),
+] as const

@@ -1,0 +1,1 @@
+export const pullOperations = [] as const
