@@ -7,6 +7,7 @@ import { Card } from '@/components/ui/page'
 import { Loaded } from '@/components/ui/states'
 import { type Column, Table } from '@/components/ui/table'
 import { DeadLetterActions } from './actions'
+import { EditButton } from './edit-dialog'
 
 const ATTEMPT_COLUMNS: Column<Answer<'GET /dead-letters/{id}'>['attempts'][number]>[] = [
   { title: 'Time', className: 'whitespace-nowrap', cell: ({ time }) => formatTime(time) },
@@ -36,6 +37,7 @@ export function DeadLetterDialog({ id, onClose }: { id: string; onClose(): void 
             </Card>
             <MessageDetail message={letter.message} topic={letter.topic} />
             <div className="flex flex-wrap justify-end gap-2">
+              {letter.message.encoding === 'utf8' && <EditButton letter={letter} onDone={onClose} />}
               <DeadLetterActions selection={{ ids: [letter.id] }} count={1} onDone={onClose} />
             </div>
           </div>

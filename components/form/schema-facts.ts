@@ -7,7 +7,7 @@ export function factsOf(schema: Schema, values: Values): [label: string, text: s
     const field = withoutNull(declared)
     const value = values[key]
     const label = field.title ?? key
-    if (value === undefined || field.secret || field.const !== undefined) return []
+    if (value === undefined || field.secret || field.custom || field.const !== undefined) return []
     if (value === null) return field.placeholder ? [[label, field.placeholder]] : []
     const variant = variantOf(field, value)
     if (variant) return [[label, variant.title ?? ''], ...factsOf(variant, value as Values)]

@@ -46,7 +46,8 @@ function layOut({ schema, values, onChange, editing, omit = [] }: SchemaFieldsPr
     for (const [key, declared] of Object.entries(parent.properties ?? {})) {
       const field = withoutNull(declared)
       const name = prefix + key
-      if (field.const !== undefined || (editing && field.fixed) || omit.includes(name)) continue
+      if (field.const !== undefined || field.custom || (editing && field.fixed) || omit.includes(name))
+        continue
       const value = given[key]
       const set = (next: unknown) => change({ ...given, [key]: next })
       const hidden = isAdvanced || field.advanced === true

@@ -19,6 +19,7 @@ export interface Schema {
   secret?: boolean
   advanced?: boolean
   fixed?: boolean
+  custom?: boolean
   placeholder?: string
   labels?: Record<string, string>
   suggestions?: Record<string, string>

@@ -11,11 +11,13 @@ import { DialogButton } from '@/components/ui/dialog'
 import { formatCount, formatRate } from '@/components/ui/format'
 import { Page, Stats } from '@/components/ui/page'
 import { Loaded } from '@/components/ui/states'
+import { GroupActions } from './group-actions'
 
 export function GroupPage(params: { group: string }) {
   const query = useApi('GET /groups/{group}', { params })
   const actions = query.data && (
     <>
+      <GroupActions group={query.data} />
       <DialogButton
         dialog={(close) => (
           <FormDialog

@@ -11,8 +11,10 @@ import { Card, Page, Stats } from '@/components/ui/page'
 import { Loaded } from '@/components/ui/states'
 import { type Column, Table } from '@/components/ui/table'
 import { RelativeTime } from '@/components/ui/time'
+import { DeleteSubscriptionButton } from './delete-button'
 import { PipelineSummary } from './pipeline-summary'
 import { PullConsumers } from './pull-consumers'
+import { ResetButton } from './reset-dialog'
 import { SettingsSummary } from './settings-summary'
 import { ConsumptionBar, StartStopButton, StateBadge } from './status'
 import { Troubles } from './troubles'
@@ -55,6 +57,8 @@ export function SubscriptionPage(params: { group: string; topic: string }) {
       actions={
         query.data && (
           <>
+            <DeleteSubscriptionButton progress={query.data} />
+            <ResetButton progress={query.data} />
             <ButtonLink href={`${links.subscription(group, topic)}/edit`}>
               <Pencil /> Edit
             </ButtonLink>

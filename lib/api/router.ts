@@ -60,6 +60,7 @@ function noRoute(pathname: string, matches: { method: string }[]): Problem {
 }
 
 export function decodeSegment(segment: string): string {
+  if (segment.includes('%00')) throw hasNul()
   try {
     return decodeURIComponent(segment)
   } catch {

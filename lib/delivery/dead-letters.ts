@@ -2,12 +2,9 @@ import { z } from 'zod'
 import { decodeCopy } from '@/lib/log/batch-format'
 import { messageId, parseMessageId } from '@/lib/log/message'
 import { messageView, viewMessage } from '@/lib/log/message-view'
-import { type Sql, transaction } from '@/lib/platform/postgres'
+import type { Sql } from '@/lib/platform/postgres'
 import { Problem } from '@/lib/platform/problem'
-import type { Runtime } from '@/lib/platform/runtime'
 import { isoTime, type ListQuery, pageWindow } from '@/lib/platform/schemas'
-import { SUBSCRIPTION_CHANGED } from './hints'
-import { AGAIN } from './machine/lane-name'
 import { attemptView } from './progress'
 
 export const deadLetterFilter = z.object({
@@ -20,7 +17,7 @@ export const deadLetterSelection = z.strictObject({
   ...deadLetterFilter.shape,
   ids: z.array(z.number().int()).max(10_000).optional(),
 })
-type Selection = z.output<typeof deadLetterSelection>
+export type Selection = z.output<typeof deadLetterSelection>
 
 export const deadLetterSummary = z.object({
   id: z.number(),
@@ -42,12 +39,12 @@ const FROM = `dead_letter d JOIN subscription s ON s.id = d.subscription_id
   JOIN consumer_group g ON g.id = s.group_id JOIN topic t ON t.id = s.topic_id`
 const SUMMARY = `d.id, g.name AS "group", t.name AS topic, s.topic_id AS "topicId", queue, "offset", key, cause,
   holds_lane AS "holdsKey", iso(died_at) AS "diedAt"`
-const SELECTED = `${FROM}
+export const SELECTED = `${FROM}
   WHERE ($1::text IS NULL OR g.name = $1) AND ($2::text IS NULL OR t.name = $2) AND ($3::text IS NULL OR cause = $3)
     AND ($4::bigint[] IS NULL OR d.id = ANY($4))
     AND ($5 = '' OR strpos(lower(key), lower($5)) > 0 OR (s.topic_id, queue, "offset") = ($6, $7, $8))`
 
-function valuesOf({ group, topic, cause, ids, search }: Selection): unknown[] {
+export function valuesOf({ group, topic, cause, ids, search }: Selection): unknown[] {
   const position = parseMessageId(search.trim())
   return [group, topic, cause, ids, search, position?.topicId, position?.queue, position?.offset]
 }
@@ -89,53 +86,4 @@ export async function viewDeadLetter(sql: Sql, id: number): Promise<z.output<typ
   if (!row) throw unknownDeadLetter(id)
   const message = viewMessage(row.topicId, decodeCopy(row.message, row, row.time.getTime()))
   return { ...summarize(row), attempts: row.attempts, message }
-}
-
-/** Each gets fresh retries, and keeps its id and its past attempts. Returns how many. */
-export function resendDeadLetters(runtime: Runtime, selection: Selection): Promise<number> {
-  return removeDeadLetters(
-    runtime,
-    selection,
-    `INSERT INTO retry (subscription_id, queue, "offset", lane, due_at, attempts, message, message_time, adopted)
-     SELECT subscription_id, queue, "offset", CASE WHEN holds_lane THEN lane ELSE '${AGAIN}' || lane END,
-            now(), attempts, message, message_time, false
-     FROM removed`,
-  )
-}
-
-/** They count as skipped. Returns how many. */
-export function discardDeadLetters(runtime: Runtime, selection: Selection): Promise<number> {
-  return removeDeadLetters(
-    runtime,
-    selection,
-    `UPDATE subscription SET skipped = skipped + count
-     FROM (SELECT subscription_id, count(*) FROM removed GROUP BY 1) counts WHERE id = subscription_id`,
-  )
-}
-
-async function removeDeadLetters(
-  { sql: pool, hints }: Runtime,
-  selection: Selection,
-  then: string,
-): Promise<number> {
-  const values = valuesOf(selection)
-  const { ids, count } = await transaction(pool, async (sql) => {
-    // Subscriptions are locked first and in order, as everywhere.
-    const changed = await sql.query<{ id: number }>(
-      `UPDATE subscription SET revision = revision + 1, due_at = now() WHERE id IN (
-         SELECT id FROM subscription WHERE id IN (SELECT s.id FROM ${SELECTED}) ORDER BY id FOR NO KEY UPDATE)
-       RETURNING id`,
-      values,
-    )
-    const ids = changed.rows.map(({ id }) => id)
-    const { rows } = await sql.query<{ count: number }>(
-      `WITH removed AS (DELETE FROM dead_letter WHERE id IN (SELECT d.id FROM ${SELECTED} AND s.id = ANY($9)) RETURNING *),
-            followed AS (${then})
-       SELECT count(*) FROM removed`,
-      [...values, ids],
-    )
-    return { ids, count: rows[0]?.count ?? 0 }
-  })
-  for (const id of ids) hints.send(SUBSCRIPTION_CHANGED, id)
-  return count
 }

@@ -10,6 +10,9 @@ const MESSAGES_A_READ = 2048
 const ADOPTED_AT_ONCE = 5_000
 const MAX_UNSAVED_PARKED = 50_000
 const RELIEVE_EVERY_MS = 20
+// Following a busy topic commit by commit costs more than delivering it. A quiet one is read at once.
+const BUSY_READ = 16
+const BUSY_READ_GAP_MS = 15
 
 /** Reads what a machine's backlog asks for. It and the checkpoints take turns, so the rows hold still. */
 export class Feeder {
@@ -20,6 +23,7 @@ export class Feeder {
   /** It reads on when fewer messages than this are ready, which makes reads few and large. */
   lowWater = 0
   private relievedAt = 0
+  private nextReadAt = 0
 
   constructor(
     private readonly sql: Sql,
@@ -28,8 +32,7 @@ export class Feeder {
     private readonly machine: Machine,
   ) {}
 
-  /** Cheap enough to ask after every outcome. */
-  get isHungry(): boolean {
+  private get isHungry(): boolean {
     const { backlog, breaker } = this.machine
     // While the sink is down, a full window gives probes the best chance of a sound message.
     const short = backlog.ready < this.lowWater || breaker.isDown
@@ -46,12 +49,16 @@ export class Feeder {
   }
 
   /** When to call `feed` again even if nothing else happens. */
-  nextFeedAt(): number {
-    const { backlog } = this.machine
-    return Math.min(
-      backlog.nextRecallAt,
-      this.isJammed ? this.relievedAt + RELIEVE_EVERY_MS : Number.POSITIVE_INFINITY,
-    )
+  nextFeedAt(now: number): number {
+    const times = [this.machine.backlog.nextRecallAt]
+    if (this.isJammed) times.push(this.relievedAt + RELIEVE_EVERY_MS)
+    if (this.nextReadAt > now) times.push(this.nextReadAt)
+    return Math.min(...times)
+  }
+
+  /** Whether a wake-up now would lead to a read. */
+  wouldRead(now: number): boolean {
+    return this.isHungry && now >= this.nextReadAt
   }
 
   /** Does the most pressing read. Returns false if none is needed. */
@@ -66,7 +73,7 @@ export class Feeder {
     else if (backlog.nextRecallAt <= now) await this.recall(now)
     else if (!this.isHungry) return false
     else if (backlog.lanes.starved.size > 0) await this.unpark()
-    else return this.readOn()
+    else return now >= this.nextReadAt && this.readOn(now)
     return true
   }
 
@@ -75,7 +82,7 @@ export class Feeder {
     return !backlog.hasRoom && backlog.ready === 0 && (this.mayHaveMore || backlog.lanes.starved.size > 0)
   }
 
-  private async readOn(): Promise<boolean> {
+  private async readOn(now: number): Promise<boolean> {
     const { backlog } = this.machine
     const positions = backlog.readPositions()
     if (positions.length === 0) return false
@@ -84,6 +91,8 @@ export class Feeder {
     const { runs, more } = await readFrom(this.sql, this.topicId, positions, READ_BYTES)
     this.mayHaveMore ||= more
     for (const run of runs) backlog.admit(run)
+    const count = runs.reduce((sum, { messages }) => sum + messages.length, 0)
+    if (!more && count >= BUSY_READ && count < this.lowWater) this.nextReadAt = now + BUSY_READ_GAP_MS
     return true
   }
 

@@ -35,6 +35,15 @@ export const unknownGroup = (name: string) =>
     `There is no group "${name}". Create it with PUT /api/v1/groups/${name} and the body {}, or under Groups in the console.`,
   )
 
+export async function findGroup({ db }: Runtime, name: string) {
+  const group = await db.group.findUnique({
+    where: { name },
+    include: { subscriptions: { select: { id: true } } },
+  })
+  if (!group) throw unknownGroup(name)
+  return group
+}
+
 export async function viewGroup(sql: Sql, name: string): Promise<GroupView> {
   const [group] = (await sql.query<GroupView>(`${GROUP_VIEWS} WHERE name = $1`, [name])).rows
   if (!group) throw unknownGroup(name)

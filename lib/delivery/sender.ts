@@ -36,6 +36,7 @@ export class Sender {
     const old = this.current
     this.current = { sink, underWay: 0 }
     this.open.add(this.current)
+    old.sink.drain?.()
     this.closeIfRetired(old)
   }
 
@@ -49,7 +50,9 @@ export class Sender {
 
   /** Sends nothing more, but still takes outcomes. */
   drain(): void {
+    if (this.state !== 'sending') return
     this.state = 'draining'
+    this.current.sink.drain?.()
   }
 
   close(): void {

@@ -89,7 +89,7 @@ class Turn {
     const stopListening = [
       hints.on(APPENDED, this.definition.topic.id, () => {
         this.feeder.mayHaveMore = true
-        if (this.feeder.isHungry) this.bell.ring()
+        if (this.feeder.wouldRead(this.clock.now())) this.bell.ring()
       }),
       hints.on(SUBSCRIPTION_CHANGED, this.claim.id, () => {
         this.mayHaveChanged = true
@@ -118,15 +118,20 @@ class Turn {
     if (feeding && (await this.feeder.feed(now))) return
     const wakeAt = Math.min(
       this.nextCheckpointAt(),
-      this.savedAt + CHECKPOINT_MS * 2,
-      feeding ? this.feeder.nextFeedAt() : NEVER,
+      now + CHECKPOINT_MS,
+      feeding ? this.feeder.nextFeedAt(now) : NEVER,
     )
-    await this.bell.wait(wakeAt > now ? wakeAt - now : CHECKPOINT_MS)
+    await this.bell.wait(Math.max(0, wakeAt - now))
   }
 
   private afterOutcome(): void {
     const { backlog, flights } = this.machine
-    if (this.feeder.isHungry || flights.size === 0 || backlog.journal.deaths.length === 1) this.bell.ring()
+    if (
+      this.feeder.wouldRead(this.clock.now()) ||
+      (flights.size === 0 && this.drainUntil !== undefined) ||
+      backlog.journal.deaths.length === 1
+    )
+      this.bell.ring()
   }
 
   private nextCheckpointAt(): number {

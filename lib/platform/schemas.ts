@@ -9,6 +9,8 @@ declare module 'zod' {
     advanced?: boolean
     /** Cannot change once the resource exists. */
     fixed?: boolean
+    /** Has an editor of its own, so generated forms and summaries leave it out. */
+    custom?: boolean
     /** Shown in an empty input. */
     placeholder?: string
     /** What the console calls each value of an enum. */

@@ -36,6 +36,8 @@ export type Outcome =
   /** `slowDown` cuts the rate to a tenth for a while. */
   | { kind: 'delivered'; slowDown?: boolean }
   | { kind: 'filtered' }
+  /** The sink withdrew the batch before any consumer saw it. Nothing is counted. */
+  | { kind: 'unsent' }
   /** Spends `errorRetryTimes`. */
   | { kind: 'error'; failure: Failure; retryAfterMs?: number | undefined }
   /** The consumer said "not now". Spends `retryIntervals`. */
@@ -65,6 +67,8 @@ export interface Sink {
    * nothing is spent and each is tried alone, so that only the one at fault can die.
    */
   send(batch: readonly Delivery[]): Promise<Outcome | Outcome[]>
+  /** No more batches will come. A sink that holds some back should settle them as `unsent`. */
+  drain?(): void
   /** Breaks off whatever is under way. */
   close(): void
 }

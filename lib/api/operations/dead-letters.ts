@@ -1,14 +1,18 @@
 import { z } from 'zod'
 import { operation } from '@/lib/api/operation'
 import {
+  deadLetterEdit,
+  discardDeadLetters,
+  resendDeadLetters,
+  resendEdited,
+} from '@/lib/delivery/dead-letter-actions'
+import {
   causeView,
   deadLetterFilter,
   deadLetterSelection,
   deadLetterSummary,
   deadLetterView,
-  discardDeadLetters,
   listDeadLetters,
-  resendDeadLetters,
   viewDeadLetter,
 } from '@/lib/delivery/dead-letters'
 import { parseOrRefuse } from '@/lib/platform/problem'
@@ -33,6 +37,15 @@ export const deadLetterOperations = [
     body: deadLetterSelection,
     answer: z.object({ resent: z.number() }),
     run: async ({ runtime, body }) => ({ resent: await resendDeadLetters(runtime, body) }),
+  }),
+  operation('POST /dead-letters/{id}/resend', {
+    summary: 'Send a dead letter again with another body',
+    body: deadLetterEdit,
+    answer: z.object({ resent: z.number() }),
+    run: async ({ runtime, params, body }) => {
+      await resendEdited(runtime, idIn(params), body)
+      return { resent: 1 }
+    },
   }),
   operation('POST /dead-letters/discard', {
     summary: 'Discard the dead letters that match every field given',

@@ -1,5 +1,6 @@
 import { operation } from '@/lib/api/operation'
 import {
+  findGroup,
   groupListQuery,
   groupSettings,
   groupView,
@@ -7,7 +8,16 @@ import {
   putGroup,
   viewGroup,
 } from '@/lib/delivery/groups'
+import { deleteGroup, removalView } from '@/lib/delivery/removal'
+import { startSubscription, stopSubscription } from '@/lib/delivery/start-stop'
+import type { Runtime } from '@/lib/platform/runtime'
 import { pageOf } from '@/lib/platform/schemas'
+
+async function applyToAll(runtime: Runtime, name: string, change: typeof startSubscription) {
+  const { subscriptions } = await findGroup(runtime, name)
+  await Promise.all(subscriptions.map(({ id }) => change(runtime, id)))
+  return viewGroup(runtime.sql, name)
+}
 
 export const groupOperations = [
   operation('GET /groups', {
@@ -29,5 +39,20 @@ export const groupOperations = [
       await putGroup(runtime, params.group, body)
       return viewGroup(runtime.sql, params.group)
     },
+  }),
+  operation('DELETE /groups/{group}', {
+    summary: 'Delete a group with its subscriptions and their dead letters',
+    answer: removalView,
+    run: async ({ runtime, params }) => deleteGroup(runtime, (await findGroup(runtime, params.group)).id),
+  }),
+  operation('POST /groups/{group}/start', {
+    summary: "Start all of a group's subscriptions",
+    answer: groupView,
+    run: ({ runtime, params }) => applyToAll(runtime, params.group, startSubscription),
+  }),
+  operation('POST /groups/{group}/stop', {
+    summary: "Stop all of a group's subscriptions",
+    answer: groupView,
+    run: ({ runtime, params }) => applyToAll(runtime, params.group, stopSubscription),
   }),
 ] as const

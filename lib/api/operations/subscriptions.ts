@@ -1,19 +1,28 @@
 import { operation } from '@/lib/api/operation'
 import { fullProgressView, readProgress } from '@/lib/delivery/progress'
+import { deleteSubscription, removalView } from '@/lib/delivery/removal'
+import { previewReset, resetEffect, resetSettings, resetSubscription } from '@/lib/delivery/reset'
 import { subscriptionSettings } from '@/lib/delivery/settings'
 import { startSubscription, stopSubscription } from '@/lib/delivery/start-stop'
 import {
   findSubscription,
   listSubscriptions,
   putSubscription,
+  type SubscriptionName,
   subscriptionListQuery,
   subscriptionSummary,
   subscriptionView,
   viewSubscription,
 } from '@/lib/delivery/subscriptions'
 import { testSend, testSettings } from '@/lib/delivery/test-send'
+import { findTopic } from '@/lib/log/topics'
+import type { Runtime } from '@/lib/platform/runtime'
 import { pageOf } from '@/lib/platform/schemas'
 import { trialView } from '@/lib/sinks/test-sink'
+
+async function withTopic(runtime: Runtime, name: SubscriptionName) {
+  return { id: (await findSubscription(runtime, name)).id, topic: await findTopic(runtime.sql, name.topic) }
+}
 
 export const subscriptionOperations = [
   operation('GET /subscriptions', {
@@ -65,5 +74,25 @@ export const subscriptionOperations = [
     answer: fullProgressView,
     run: async ({ runtime, params }) =>
       readProgress(runtime.sql, (await findSubscription(runtime, params)).id),
+  }),
+  operation('POST /groups/{group}/subscriptions/{topic}/reset/preview', {
+    summary: 'Count what a reset would replay and skip',
+    body: resetSettings,
+    answer: resetEffect,
+    run: async ({ runtime, params, body }) =>
+      previewReset(runtime, await withTopic(runtime, params), body.to),
+  }),
+  operation('POST /groups/{group}/subscriptions/{topic}/reset', {
+    summary: 'Move a stopped subscription, to replay or skip messages',
+    body: resetSettings,
+    answer: resetEffect,
+    run: async ({ runtime, params, body }) =>
+      resetSubscription(runtime, await withTopic(runtime, params), body.to),
+  }),
+  operation('DELETE /groups/{group}/subscriptions/{topic}', {
+    summary: 'Delete a subscription with its progress and dead letters',
+    answer: removalView,
+    run: async ({ runtime, params }) =>
+      deleteSubscription(runtime, (await findSubscription(runtime, params)).id),
   }),
 ] as const

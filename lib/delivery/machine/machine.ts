@@ -31,7 +31,8 @@ export interface Changes extends BreakerState {
   nextSendAt: number
 }
 
-type Failed = Exclude<Outcome, { kind: 'delivered' | 'filtered' }>
+type Failed = Extract<Outcome, { failure: unknown }>
+type Unsent = Extract<Outcome, { kind: 'unsent' }>
 
 /**
  * Decides what a subscription sends next and what each outcome means. It does no I/O and reads no
@@ -94,11 +95,7 @@ export class Machine {
       const entry = entries[index] as LoadedEntry
       if (entry.lane && entry.lane.head !== entry) entry.lane.waiting.unshift(entry)
     }
-    if (
-      !Array.isArray(outcome) &&
-      'failure' in outcome &&
-      (entries.length > 1 || outcome.kind === 'unreachable')
-    ) {
+    if (!Array.isArray(outcome) && (wasNotSent(outcome) || ('failure' in outcome && entries.length > 1))) {
       this.giveBack(flight, outcome, now)
       return
     }
@@ -107,7 +104,7 @@ export class Machine {
       const own = Array.isArray(outcome) ? (outcome[index] as Outcome) : outcome
       entry.inFlight = false
       if (entry.lane && entry.lane.head !== entry) continue
-      if (own.kind === 'unreachable') this.giveBack({ ...flight, entries: [entry] }, own, now)
+      if (wasNotSent(own)) this.giveBack({ ...flight, entries: [entry] }, own, now)
       else if ('failure' in own) this.fail(entry, own, isProbe, now)
       else this.succeed(entry, own, now)
     }
@@ -160,7 +157,7 @@ export class Machine {
     if (shape.atomic) for (const { lane } of entries.slice()) if (lane) takeFrom(lane.waiting)
   }
 
-  private succeed(entry: LoadedEntry, outcome: Exclude<Outcome, Failed>, now: number): void {
+  private succeed(entry: LoadedEntry, outcome: Exclude<Outcome, Failed | Unsent>, now: number): void {
     const { journal, lanes } = this.backlog
     journal[outcome.kind]++
     if (outcome.kind === 'delivered') {
@@ -173,15 +170,17 @@ export class Machine {
   }
 
   /** For a failure that says nothing against any one message. */
-  private giveBack({ entries, isProbe }: Flight, outcome: Failed, now: number): void {
+  private giveBack({ entries, isProbe }: Flight, outcome: Failed | Unsent, now: number): void {
     const { journal, untried, due } = this.backlog
-    journal.failed(outcome.failure, now)
-    if (outcome.kind === 'unreachable') this.breaker.trip(now)
-    else this.pacer.pauseUntil(now + askedWait(outcome))
-    if (isProbe) this.breaker.probeFailed(now)
+    if (outcome.kind !== 'unsent') {
+      journal.failed(outcome.failure, now)
+      if (outcome.kind === 'unreachable') this.breaker.trip(now)
+      else this.pacer.pauseUntil(now + askedWait(outcome))
+      if (isProbe) this.breaker.probeFailed(now)
+    }
     for (const entry of entries.toReversed()) {
       entry.inFlight = false
-      entry.alone ||= outcome.kind !== 'unreachable' && outcome.kind !== 'wait'
+      entry.alone ||= !wasNotSent(outcome) && outcome.kind !== 'wait'
       if (entry.lane && entry.lane.head !== entry) continue
       const line = entry.sends === 0 ? untried : due
       if (isProbe) line.push(entry)
@@ -237,3 +236,6 @@ export class Machine {
 
 const askedWait = (outcome: Failed) =>
   'retryAfterMs' in outcome ? Math.min(outcome.retryAfterMs ?? 0, LONGEST_RETRY_AFTER_MS) : 0
+
+const wasNotSent = (outcome: Outcome): outcome is Extract<Outcome, { kind: 'unreachable' | 'unsent' }> =>
+  outcome.kind === 'unreachable' || outcome.kind === 'unsent'

@@ -1,0 +1,143 @@
+import { useQuery } from '@tanstack/react-query'
+import { History } from 'lucide-react'
+import { useState } from 'react'
+import { type Answer, api } from '@/components/api/client'
+import { useAction } from '@/components/api/hooks'
+import { TextField } from '@/components/form/field'
+import { Form } from '@/components/form/form'
+import { Button } from '@/components/ui/button'
+import { Choice } from '@/components/ui/choice'
+import { Dialog, DialogButton } from '@/components/ui/dialog'
+import { counted } from '@/components/ui/format'
+import { Notice } from '@/components/ui/states'
+import { type Progress, StartStopButton } from './status'
+
+const PREVIEW = 'POST /groups/{group}/subscriptions/{topic}/reset/preview'
+type Mode = 'earliest' | 'latest' | 'time' | 'offset'
+
+export function ResetButton({ progress }: { progress: Progress }) {
+  return (
+    <DialogButton dialog={(close) => <ResetDialog progress={progress} onClose={close} />}>
+      <History /> Reset
+    </DialogButton>
+  )
+}
+
+function ResetDialog({ progress, onClose }: { progress: Progress; onClose(): void }) {
+  const { group, topic, running } = progress
+  const [mode, setMode] = useState<Mode>('earliest')
+  const [time, setTime] = useState('')
+  const [queue, setQueue] = useState('0')
+  const [offset, setOffset] = useState('')
+  const to = {
+    earliest: 'earliest',
+    latest: 'latest',
+    time: new Date(time).toJSON(),
+    offset: queue && offset && { queue: Number(queue), offset: Number(offset) },
+  }[mode]
+
+  const input = { params: { group, topic }, body: { to } }
+  const preview = useQuery({
+    queryKey: [PREVIEW, input],
+    queryFn: () => api(PREVIEW, input),
+    enabled: Boolean(to),
+    gcTime: 0,
+    refetchInterval: ({ state }) => !state.error && 2_000,
+  })
+  const reset = useAction(() => api('POST /groups/{group}/subscriptions/{topic}/reset', input), {
+    inline: true,
+    done: 'Reset. Start the subscription when you are ready.',
+    onDone: onClose,
+  })
+  const blocked = running || !preview.isSuccess
+
+  return (
+    <Dialog
+      title="Reset the position"
+      description="Replay messages, or skip them. The counts start again from zero."
+      onClose={onClose}
+    >
+      <Form
+        error={reset.error}
+        onSubmit={() => blocked || reset.mutate()}
+        buttons={
+          <>
+            <Button onClick={onClose}>Cancel</Button>
+            <Button type="submit" look="primary" disabled={blocked} busy={reset.isPending}>
+              Reset
+            </Button>
+          </>
+        }
+      >
+        <Choice<Mode>
+          label="Reset to"
+          value={mode}
+          onChange={setMode}
+          options={[
+            ['earliest', 'Earliest'],
+            ['latest', 'Latest'],
+            ['time', 'A time'],
+            ['offset', 'An offset'],
+          ]}
+        />
+        {mode === 'time' && (
+          <TextField
+            name="to"
+            label="Time"
+            help="In your own time zone."
+            type="datetime-local"
+            step={1}
+            value={time}
+            onChange={setTime}
+          />
+        )}
+        {mode === 'offset' && (
+          <div className="grid grid-cols-2 gap-4">
+            <TextField
+              name="to.queue"
+              label="Queue"
+              help="The others stay as they are."
+              type="number"
+              min={0}
+              value={queue}
+              onChange={setQueue}
+            />
+            <TextField
+              name="to.offset"
+              label="Offset"
+              help="The first to send."
+              type="number"
+              min={0}
+              value={offset}
+              onChange={setOffset}
+            />
+          </div>
+        )}
+        <p role="status" className="min-h-10 rounded-md bg-sunken px-3 py-2.5">
+          {preview.error?.message.replace(/^to[.\w]*: /, '') ??
+            (preview.data ? consequenceOf(preview.data) : to ? 'Counting…' : 'Say where to.')}
+        </p>
+        {running && (
+          <Notice
+            tone="warn"
+            title="Only a stopped subscription can be reset"
+            action={<StartStopButton small progress={progress} />}
+          />
+        )}
+      </Form>
+    </Dialog>
+  )
+}
+
+function consequenceOf({ replayed, skipped, deadLettersReplayed }: Answer<typeof PREVIEW>): string {
+  const effects = [
+    replayed > 0 && `send ${counted(replayed, 'message')} again`,
+    skipped > 0 &&
+      `skip ${counted(skipped, 'message')} that ${skipped === 1 ? 'was' : 'were'} never delivered`,
+  ].filter(Boolean)
+  const dead =
+    deadLettersReplayed > 0 ? ` That takes ${counted(deadLettersReplayed, 'dead letter')} off the list.` : ''
+  return effects.length > 0
+    ? `Reset will ${effects.join(' and ')}.${dead}`
+    : 'Reset will neither replay nor skip anything.'
+}
