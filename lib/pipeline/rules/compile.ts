@@ -1,0 +1,118 @@
+import { isObject, type Json, type JsonDocument, type JsonObject, Unreadable } from '@/lib/pipeline/document'
+import { ENVELOPE_KEYS, envelopeFor } from './envelope'
+import { type Exact, partsOf, predicateOf, RULES, type Rule } from './table'
+
+export interface Verdict {
+  outcome: 'pass' | 'filtered' | 'error'
+  /** Sentences that name fields but never quote the message. */
+  problems: readonly string[]
+  /** The rule that decided, such as `demandKey parcel`. Rules have few causes, so they can be counted. */
+  cause?: string
+}
+
+const PASS: Verdict = Object.freeze({ outcome: 'pass', problems: Object.freeze([]) })
+const MAX_PROBLEMS = 1_000
+
+class Findings {
+  private outcome: Verdict['outcome'] = 'pass'
+  private cause: string | undefined
+  private readonly problems: string[] = []
+  private unlisted = 0
+
+  get filtered() {
+    return this.outcome === 'filtered'
+  }
+
+  add(failure: 'filtered' | 'error', cause: string, problem: string): void {
+    if (this.outcome !== failure) this.cause = cause
+    this.outcome = failure
+    if (this.problems.length < MAX_PROBLEMS || this.filtered) this.problems.push(problem)
+    else this.unlisted++
+  }
+
+  verdict(): Verdict {
+    const { outcome, cause, problems, unlisted } = this
+    if (outcome === 'pass') return PASS
+    return { outcome, cause, problems: unlisted ? [...problems, `And ${unlisted} more problems`] : problems }
+  }
+}
+
+/** `prefix` says where `object` is in the message, such as `lines[2].`. */
+type Check = (object: JsonObject, exact: Exact, prefix: string, findings: Findings) => void
+
+/** Follows keys through objects only. */
+export function valueAt(object: JsonObject, keys: readonly string[]): Json | undefined {
+  let value: Json | undefined = object
+  for (const key of keys) value = isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined
+  return value
+}
+
+function checkOfPath(entry: Rule, path: string): Check {
+  if (entry.rule === 'precondition') throw new Error('A precondition has no path')
+  const { failure } = RULES[entry.rule]
+  const { holds, words } = predicateOf(entry.rule)
+  const { operand, inner } = partsOf(entry)
+  const keys = path.split('.')
+  const cause = `${entry.rule} ${path}`
+  const problem = `${path} must ${words(operand)}`
+  const checkElement = inner.length > 0 ? checkOfAll(inner) : undefined
+
+  return (object, exactObject, prefix, findings) => {
+    const value = valueAt(object, keys)
+    const exact = () => exactObject()?.at(keys)
+    if (!holds(value, operand, exact)) return findings.add(failure, cause, prefix + problem)
+    if (!checkElement) return
+    for (const [index, element] of (value as Json[]).entries()) {
+      const place = `${prefix}${path}[${index}]`
+      if (isObject(element)) checkElement(element, () => exact()?.at([index]), `${place}.`, findings)
+      else findings.add('filtered', cause, `${place} must be an object`)
+      if (findings.filtered) return
+    }
+  }
+}
+
+function checkOfAll(rules: readonly Rule[]): Check {
+  const checks = rules.flatMap((entry) => partsOf(entry).paths.map((path) => checkOfPath(entry, path)))
+  return (object, exact, prefix, findings) => {
+    for (const check of checks) {
+      check(object, exact, prefix, findings)
+      if (findings.filtered) return
+    }
+  }
+}
+
+/** Runs rules, preconditions aside, on a message as it stands. The first that filters ends the run. */
+export function compileChecks(rules: readonly Rule[]): (message: JsonObject, exact: JsonDocument) => Verdict {
+  const check = checkOfAll(rules)
+  return (message, exact) => {
+    const findings = new Findings()
+    check(message, () => exact, '', findings)
+    return findings.verdict()
+  }
+}
+
+/** The verdict on a body that no rule can be run on. */
+export function verdictOnNonObject(document: JsonDocument | Unreadable): Verdict {
+  if (!(document instanceof Unreadable))
+    return { outcome: 'filtered', cause: 'not an object', problems: ['The body is not a JSON object'] }
+  // A body too deep to read may well be meant for this reader, so it is kept as a dead letter.
+  const outcome = document.cause === 'not JSON' ? 'filtered' : 'error'
+  return { outcome, cause: document.cause, problems: [document.problem] }
+}
+
+/** Rules see the envelope as a river would stamp it, though the body is left as it is. */
+export function compileRules(rules: readonly Rule[]): (document: JsonDocument | Unreadable) => Verdict {
+  const preconditions = rules.flatMap((entry) => (entry.rule === 'precondition' ? partsOf(entry).inner : []))
+  const screen = preconditions.length > 0 ? compileChecks(preconditions) : () => PASS
+  const validate = compileChecks(rules)
+  const readsEnvelope = [...preconditions, ...rules]
+    .flatMap((entry) => partsOf(entry).paths)
+    .some((path) => ENVELOPE_KEYS.includes(path))
+
+  return (document) => {
+    if (document instanceof Unreadable || !isObject(document.value)) return verdictOnNonObject(document)
+    const message = readsEnvelope ? { ...document.value, ...envelopeFor(document.value) } : document.value
+    const screened = screen(message, document)
+    return screened === PASS ? validate(message, document) : { ...screened, outcome: 'filtered' }
+  }
+}

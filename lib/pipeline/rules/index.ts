@@ -1,0 +1,3 @@
+export { compileRules, type Verdict } from './compile'
+export { rulesSchema } from './schema'
+export type { Rule } from './table'

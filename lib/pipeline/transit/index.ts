@@ -1,0 +1,2 @@
+export { compileTransit, type Reshaped } from './compile'
+export { type Transit, transitSchema } from './schema'
