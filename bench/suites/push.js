@@ -16,7 +16,13 @@ import { startNats } from '../systems/nats.js'
 
 const LOADS = [
   { title: '500 messages a request, from 4 producers', count: 40_000, perRequest: 500, producers: 4 },
-  { title: 'One message a request, from 64 producers', count: 10_000, perRequest: 1, producers: 64 },
+  {
+    title: 'One message a request, from 64 producers',
+    count: 10_000,
+    perRequest: 1,
+    producers: 64,
+    alsoDirect: true,
+  },
 ]
 
 /** From the first publish to the last signed POST, beside each peer. */
@@ -31,18 +37,23 @@ export default async function push({ rounds }) {
     await startNats(receiver.url),
   ]
   if (peers.includes(undefined)) console.log('nats-server is not installed, so NATS JetStream is left out.')
+  const direct = peers.filter(Boolean)
+  const overHttp = await Promise.all(direct.map((peer) => peer.overHttp()))
 
   for (const load of LOADS) {
     const messages = makeMessages(load.count)
-    const results = await interleave([millrace, ...peers.filter(Boolean)], rounds, (system) =>
-      endToEnd(system, receiver, messages, load),
+    const results = await interleave(
+      [millrace, ...overHttp, ...(load.alsoDirect ? direct : [])],
+      rounds,
+      (system) => endToEnd(system, receiver, messages, load),
     )
     const ours = median(results.get(millrace))
     printTable(
       `${load.title} (${whole(load.count)} messages)`,
-      ['System', 'fsync', 'Delivered a second', 'Range', "Millrace's lead"],
+      ['System', 'Published', 'fsync', 'Delivered a second', 'Range', "Millrace's lead"],
       [...results].map(([system, rates]) => [
         system.name,
+        direct.includes(system) ? 'by its own client' : 'over HTTP',
         system.fsyncs ? 'yes' : 'no',
         whole(median(rates)),
         spread(rates),

@@ -3,12 +3,14 @@ import { createServer } from 'node:http'
 import { inOwnProcess } from './processes.js'
 
 const LONGEST_RUN_MS = 180_000
+const FAILING_KEY = 'stuck'
 
 /** The endpoint that every system delivers to. It counts distinct `webhook-id`s of signed requests. */
 export async function startReceiver() {
   const { child, result: url } = await inOwnProcess(import.meta.url, 'serve')
   return {
     url,
+    failingKey: FAILING_KEY,
     /** Await this before publishing, and its `arrived` after. */
     async expect(count) {
       child.send(count)
@@ -28,6 +30,7 @@ export async function serve() {
   })
   const server = createServer({ keepAliveTimeout: 600_000 }, (request, response) => {
     request.resume().on('end', () => {
+      if (request.headers['millrace-key'] === FAILING_KEY) return response.writeHead(500).end()
       response.writeHead(204).end()
       const { 'webhook-id': id, 'webhook-signature': signature } = request.headers
       if (signature && !ids.has(id) && ids.add(id).size === expected) process.send('arrived')

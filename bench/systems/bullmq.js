@@ -1,6 +1,7 @@
 import { Queue, Worker } from 'bullmq'
 import { findRedis, freePort } from '../../dist/bench-support.js'
 import { scratchFolder } from '../../tests/support/scratch.js'
+import { peer } from '../support/ingress.js'
 import { inOwnProcess, onStop, startProgram } from '../support/processes.js'
 import { IN_FLIGHT, signedPoster } from '../support/signed-post.js'
 
@@ -14,16 +15,16 @@ export async function startBullMq(url) {
     'Ready to accept',
   )
   await inOwnProcess(import.meta.url, 'consume', { connection, url })
+  return peer(import.meta.url, connection, { name: 'BullMQ, a job for each message', fsyncs: true })
+}
+
+export function producer(connection) {
   const queue = new Queue('bench', { connection, defaultJobOptions: { removeOnComplete: true } })
   onStop(() => queue.close())
-  return {
-    name: 'BullMQ, a job for each message',
-    fsyncs: true,
-    publish: (messages) =>
-      messages.length === 1
-        ? queue.add('post', messages[0])
-        : queue.addBulk(messages.map((data) => ({ name: 'post', data }))),
-  }
+  return (messages) =>
+    messages.length === 1
+      ? queue.add('post', messages[0])
+      : queue.addBulk(messages.map((data) => ({ name: 'post', data })))
 }
 
 export async function consume({ connection, url }) {

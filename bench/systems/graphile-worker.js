@@ -2,6 +2,7 @@ import { Logger, makeWorkerUtils, run } from 'graphile-worker'
 import pg from 'pg'
 import { startPrivatePostgres } from '../../dist/bench-support.js'
 import { scratchFolder } from '../../tests/support/scratch.js'
+import { peer } from '../support/ingress.js'
 import { inOwnProcess, onStop } from '../support/processes.js'
 import { IN_FLIGHT, signedPoster } from '../support/signed-post.js'
 
@@ -11,23 +12,28 @@ const logger = new Logger(() => () => {})
 export async function startGraphileWorker(url) {
   const postgres = await startPrivatePostgres(scratchFolder())
   onStop(postgres.stop)
-  // Its pool is still closing when the server stops.
-  const pgPool = new pg.Pool({ connectionString: postgres.url }).on('error', () => {})
-  pgPool.on('connect', (client) => client.on('error', () => {}))
-  const utils = await makeWorkerUtils({ pgPool, logger })
-  onStop(() => pgPool.end())
+  const utils = await connect(postgres.url)
   await utils.migrate()
   await inOwnProcess(import.meta.url, 'consume', { connectionString: postgres.url, url })
-  return {
-    name: 'Graphile Worker, batched',
-    fsyncs: true,
-    publish: (messages) =>
-      messages.length === 1
-        ? utils.addJob('post', { body: messages[0] })
-        : utils.addJobs(messages.map((body) => ({ identifier: 'post', payload: { body } }))),
-    // Its dead rows would slow its next round, and their cleaning somebody else's.
-    settle: () => utils.withPgClient((client) => client.query('TRUNCATE graphile_worker._private_jobs')),
-  }
+  // Its dead rows would slow its next round, and their cleaning somebody else's.
+  const settle = () => utils.withPgClient((client) => client.query('TRUNCATE graphile_worker._private_jobs'))
+  return peer(import.meta.url, postgres.url, { name: 'Graphile Worker, batched', fsyncs: true, settle })
+}
+
+function connect(connectionString) {
+  // Its pool is still closing when the server stops.
+  const pgPool = new pg.Pool({ connectionString }).on('error', () => {})
+  pgPool.on('connect', (client) => client.on('error', () => {}))
+  onStop(() => pgPool.end())
+  return makeWorkerUtils({ pgPool, logger })
+}
+
+export async function producer(connectionString) {
+  const utils = await connect(connectionString)
+  return (messages) =>
+    messages.length === 1
+      ? utils.addJob('post', { body: messages[0] })
+      : utils.addJobs(messages.map((body) => ({ identifier: 'post', payload: { body } })))
 }
 
 export async function consume({ connectionString, url }) {

@@ -1,6 +1,7 @@
 import { AckPolicy, connect, StorageType } from 'nats'
 import { freePort, onPath } from '../../dist/bench-support.js'
 import { scratchFolder } from '../../tests/support/scratch.js'
+import { peer } from '../support/ingress.js'
 import { inOwnProcess, onStop, startProgram } from '../support/processes.js'
 import { IN_FLIGHT, signedPoster } from '../support/signed-post.js'
 
@@ -25,12 +26,14 @@ export async function startNats(url) {
     max_ack_pending: 10_000,
   })
   await inOwnProcess(import.meta.url, 'consume', { servers, url })
+  return peer(import.meta.url, servers, { name: `NATS JetStream ${connection.info.version}`, fsyncs: false })
+}
+
+export async function producer(servers) {
+  const connection = await connect({ servers })
+  onStop(() => connection.close())
   const stream = connection.jetstream({ timeout: 60_000 })
-  return {
-    name: `NATS JetStream ${connection.info.version}`,
-    fsyncs: false,
-    publish: (messages) => Promise.all(messages.map((text) => stream.publish('bench', Buffer.from(text)))),
-  }
+  return (messages) => Promise.all(messages.map((text) => stream.publish('bench', Buffer.from(text))))
 }
 
 export async function consume({ servers, url }) {

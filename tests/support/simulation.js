@@ -1,0 +1,207 @@
+import { expect } from 'vitest'
+import { discardDeadLetters, resendDeadLetters } from '@/lib/delivery/dead-letter-actions'
+import { Feeder } from '@/lib/delivery/feeder'
+import { putGroup } from '@/lib/delivery/groups'
+import { Machine } from '@/lib/delivery/machine/machine'
+import { readProgress } from '@/lib/delivery/progress'
+import { resetSubscription } from '@/lib/delivery/reset'
+import { subscriptionSettings } from '@/lib/delivery/settings'
+import { loadBacklog } from '@/lib/delivery/store/backlog-rows'
+import { saveCheckpoint } from '@/lib/delivery/store/checkpoint'
+import { claimLease, LeaseLost } from '@/lib/delivery/store/lease'
+import { findSubscription, putSubscription } from '@/lib/delivery/subscriptions'
+import { append } from '@/lib/log/append'
+import { readAt } from '@/lib/log/read'
+import { ensureTopic } from '@/lib/log/topics'
+import { uniqueName } from './millrace.js'
+
+// Small enough that a few dozen messages fill the window and get parked.
+const LIMITS = { windowMessages: 8, windowBytes: 1_000_000, retries: 30 }
+const idOf = ({ queue, offset }) => `${queue}:${offset}`
+
+/**
+ * The real machine, feeder and SQL, driven a step at a time on a made-up clock. It checks the order
+ * at every send and the accounts at every commit, against its own record of what happened.
+ */
+export class Simulation {
+  now = Date.now() + 86_400_000
+  log = []
+  /** Since the last reset of their queue. */
+  sent = new Set()
+  succeeded = new Set()
+  died = new Set()
+  discarded = new Set()
+  /** Dead letters that hold their key now. */
+  holding = new Set()
+  startOffsets = [0, 0]
+  /** What the run has been through, so that the test can tell that it reached the hard cases. */
+  seen = new Set()
+
+  constructor(runtime, { shape, ...settings }) {
+    this.runtime = runtime
+    this.sql = runtime.sql
+    this.shape = shape
+    this.settings = subscriptionSettings.parse({
+      sink: { type: 'http', urls: ['http://127.0.0.1:1/'] },
+      ...settings,
+    })
+  }
+
+  async open() {
+    this.topic = await ensureTopic(this.sql, uniqueName('simulated'), 2)
+    this.name = { group: 'simulation', topic: this.topic.name }
+    await putGroup(this.runtime, 'simulation', { description: '' })
+    await putSubscription(this.runtime, this.name, this.settings)
+    this.id = (await findSubscription(this.runtime, this.name)).id
+    await this.takeOver()
+    return this
+  }
+
+  async publish(keys) {
+    const messages = keys.map((key) => ({
+      key: key ?? undefined,
+      envelope: { contentType: 'text/plain' },
+      body: Buffer.from('x'),
+    }))
+    const [{ ranges }] = await append(this.sql, this.topic, [messages])
+    const positions = ranges.flatMap(({ queue, firstOffset, count }) =>
+      Array.from({ length: count }, (_, n) => ({ queue, offset: firstOffset + n })),
+    )
+    this.log.push(...(await readAt(this.sql, this.topic.id, positions)))
+    this.feeder.mayHaveMore = true
+  }
+
+  /** What a turn does between outcomes. */
+  async work(ms = 25) {
+    this.now += ms
+    do if (this.feeder.needsCheckpoint) await this.checkpoint()
+    while (await this.feeder.feed(this.now))
+    while (this.machine.nextSendAt <= this.now) {
+      const { entries } = this.machine.take(this.now, this.shape)
+      for (const [index, entry] of entries.entries()) this.checkOrder(entry.message, entries.slice(0, index))
+      if (new Set(entries.map(({ lane }) => lane ?? {})).size < entries.length)
+        this.seen.add('a run of one key')
+    }
+    expect(this.machine.flights.size).toBeLessThanOrEqual(this.settings.concurrency)
+  }
+
+  answer(place, kind) {
+    const flight = [...this.machine.flights][place % this.machine.flights.size]
+    if (!flight) return
+    if (kind === 'delivered') for (const entry of flight.entries) this.succeeded.add(idOf(entry))
+    const failure = { failure: { cause: kind }, ...(kind === 'wait' && { retryAfterMs: 1_000 }) }
+    this.machine.settle(flight, { kind, ...(kind !== 'delivered' && kind !== 'unsent' && failure) }, this.now)
+    if (this.machine.breaker.isDown) this.seen.add('an outage')
+  }
+
+  async checkpoint({ last = false } = {}) {
+    const changes = this.machine.changes(last)
+    await saveCheckpoint(this.sql, this.lease, { changes, rates: { queues: [], inflow: 0 } })
+    for (const { entry, holdsLane } of changes.journal.deaths) {
+      this.died.add(idOf(entry))
+      if (holdsLane) this.holding.add(idOf(entry))
+      this.seen.add(holdsLane ? 'a held key' : 'a death')
+    }
+    if (changes.journal.unparked.length > 0) this.seen.add('parking')
+    this.machine.committed(changes)
+    return this.checkAccounts()
+  }
+
+  /** The turn is lost with all that it had not committed, and can commit nothing later. */
+  async takeOver() {
+    const { lease, machine } = this
+    await this.sql.query('UPDATE subscription SET running = true, lease_until = NULL WHERE id = $1', [
+      this.id,
+    ])
+    this.lease = await claimLease(this.sql, this.id)
+    const stored = await loadBacklog(this.sql, this.id, this.topic.id)
+    this.machine = new Machine({ ...this.lease, ...stored }, this.settings, { ...LIMITS })
+    this.feeder = Object.assign(new Feeder(this.sql, this.lease, this.topic.id, this.machine), {
+      lowWater: 6,
+    })
+    if (!lease) return
+    const late = { changes: machine.changes(false), rates: { queues: [], inflow: 0 } }
+    await expect(saveCheckpoint(this.sql, lease, late)).rejects.toThrow(LeaseLost)
+  }
+
+  async handOver() {
+    await this.checkpoint({ last: true })
+    await this.takeOver()
+  }
+
+  async reset(queue, share) {
+    const messages = this.log.filter((message) => message.queue === queue)
+    const offset = Math.floor(messages.length * share)
+    await this.sql.query('UPDATE subscription SET running = false WHERE id = $1', [this.id])
+    await resetSubscription(this.runtime, this, { queue, offset })
+    this.startOffsets[queue] = offset
+    for (const record of [this.sent, this.succeeded, this.died, this.discarded, this.holding]) {
+      for (const message of messages) record.delete(idOf(message))
+    }
+    this.seen.add('a reset')
+    await this.takeOver()
+    await this.checkAccounts()
+  }
+
+  async decide(verb) {
+    const { rows } = await this.sql.query(
+      'SELECT queue, "offset" FROM dead_letter WHERE subscription_id = $1',
+      [this.id],
+    )
+    await (verb === 'resend' ? resendDeadLetters : discardDeadLetters)(this.runtime, {
+      ...this.name,
+      search: '',
+    })
+    for (const id of rows.map(idOf)) {
+      if (verb === 'discard') this.discarded.add(id)
+      // One that held its key must again succeed or die before the key goes on.
+      if (this.holding.delete(id) && verb === 'resend') this.died.delete(id)
+    }
+    this.feeder.mayHaveAdoptions = true
+    await this.checkAccounts()
+  }
+
+  /** With a sound endpoint, everything that was not discarded or reset past arrives. */
+  async finish() {
+    await this.checkpoint()
+    await this.decide('resend')
+    for (let round = 0; (await this.checkpoint()).lag > 0; round++) {
+      expect(round, 'delivery is stuck').toBeLessThan(200)
+      for (let step = 0; step < 10; step++) {
+        await this.work(200_000)
+        while (this.machine.flights.size > 0) this.answer(0, 'delivered')
+      }
+    }
+    const due = this.log.filter(({ queue, offset }) => offset >= this.startOffsets[queue]).map(idOf)
+    expect(due.filter((id) => !this.succeeded.has(id) && !this.discarded.has(id))).toEqual([])
+    expect(this.machine.backlog.window).toEqual({ count: 0, bytes: 0 })
+  }
+
+  checkOrder(message, earlierInBatch) {
+    const { order } = this.settings
+    const { queue, offset, key } = message
+    expect(key).toBe(this.log.find((logged) => idOf(logged) === idOf(message)).key)
+    if (this.sent.has(idOf(message))) return
+    this.sent.add(idOf(message))
+    if (order === 'none' || (order === 'key' && key === undefined)) return
+    const sameLane = (other) => other.queue === queue && (order === 'queue' || other.key === key)
+    const before = this.log.findLast(
+      (other) => sameLane(other) && other.offset < offset && other.offset >= this.startOffsets[queue],
+    )
+    if (!before || earlierInBatch.some((entry) => idOf(entry) === idOf(before))) return
+    const id = idOf(before)
+    const isOver = this.succeeded.has(id) || (this.died.has(id) && !this.holding.has(id))
+    expect(isOver, `${idOf(message)} went before ${id} was over`).toBe(true)
+  }
+
+  async checkAccounts() {
+    const progress = await readProgress(this.sql, this.id)
+    const { total, delivered, filtered, lag, dead, skipped } = progress
+    expect(delivered + filtered + lag + dead + skipped).toBe(total)
+    if (!this.seen.has('a reset')) {
+      expect(total).toBe(this.log.length)
+      expect(delivered).toBeLessThanOrEqual(this.succeeded.size)
+    }
+    return progress
+  }
+}

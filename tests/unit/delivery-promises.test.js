@@ -1,0 +1,84 @@
+import fc from 'fast-check'
+import { expect, inject, onTestFinished, test } from 'vitest'
+import { migrate } from '@/lib/platform/migrate'
+import { openRuntime } from '@/lib/platform/runtime'
+import { newDatabase } from '../support/fixtures.js'
+import { ROOT } from '../support/millrace.js'
+import { Simulation } from '../support/simulation.js'
+
+const settings = fc.record({
+  order: fc.constantFrom('key', 'key', 'queue', 'none'),
+  onDead: fc.constantFrom('continue', 'hold'),
+  concurrency: fc.integer({ min: 1, max: 5 }),
+  errorRetryTimes: fc.constantFrom(0, 1, 2, -1),
+  retryIntervals: fc.constantFrom('', '150', '150;-1'),
+  maxTps: fc.constantFrom(null, null, 200),
+  shape: fc.constantFrom(
+    { messages: 1, bytes: 0, atomic: false },
+    { messages: 4, bytes: 1000, atomic: true },
+  ),
+})
+
+const step = (weight, method, ...args) => ({ weight, arbitrary: fc.tuple(fc.constant(method), ...args) })
+// A timeout is an `error`, after a wait of any length.
+const outcome = fc.constantFrom(
+  'delivered',
+  'delivered',
+  'delivered',
+  'error',
+  'error',
+  'deferred',
+  'wait',
+  'unreachable',
+  'rejected',
+  'unsent',
+)
+const steps = fc.array(
+  fc.oneof(
+    step(
+      6,
+      'publish',
+      fc.array(fc.constantFrom('a', 'a', 'a', 'b', 'd', 'e', null), { minLength: 1, maxLength: 9 }),
+    ),
+    step(22, 'work', fc.constantFrom(25, 300, 600, 5_000, 130_000)),
+    step(34, 'answer', fc.nat(4), outcome),
+    step(9, 'checkpoint'),
+    step(2, 'takeOver'),
+    step(1, 'handOver'),
+    step(2, 'decide', fc.constantFrom('resend', 'resend', 'discard')),
+    step(1, 'reset', fc.nat(1), fc.constantFrom(0, 0.5, 1)),
+  ),
+  { minLength: 60, maxLength: 140, size: 'max' },
+)
+
+test('through failures, crashes, resets and lease changes, every message arrives, in order, and is accounted for', async () => {
+  const databaseUrl = await newDatabase()
+  await migrate(databaseUrl, ROOT)
+  const runtime = await openRuntime({
+    databaseUrl,
+    redisUrl: inject('redisUrl'),
+    encryptionKey: 'k'.repeat(32),
+  })
+  onTestFinished(runtime.close)
+  const seen = new Set()
+
+  const property = fc.asyncProperty(settings, steps, async (chosen, script) => {
+    const simulation = await new Simulation(runtime, chosen).open()
+    for (const [method, ...args] of script) await simulation[method](...args)
+    await simulation.finish()
+    for (const event of simulation.seen) seen.add(event)
+  })
+  await fc.assert(property, {
+    seed: Number(process.env.SEED ?? 1),
+    numRuns: Number(process.env.RUNS ?? 80),
+    endOnFailure: true,
+  })
+  expect([...seen].sort()).toEqual([
+    'a death',
+    'a held key',
+    'a reset',
+    'a run of one key',
+    'an outage',
+    'parking',
+  ])
+}, 300_000)
