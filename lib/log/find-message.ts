@@ -1,7 +1,7 @@
 import { Problem } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
 import { type Message, parseMessageId, type TopicRef } from './message'
-import { readAt } from './read'
+import { readAt, readHeads } from './read'
 
 export async function findMessage(
   { db, sql }: Runtime,
@@ -11,5 +11,8 @@ export async function findMessage(
   const topic = position && (await db.topic.findUnique({ where: { id: position.topicId } }))
   const [message] = topic ? await readAt(sql, topic.id, [position]) : []
   if (topic && message) return { topic, message }
+  const head = topic && (await readHeads(sql, topic.id))[position.queue]
+  if (head && position.offset < head.firstOffset)
+    throw new Problem(404, `Retention has removed the message "${id}" from the topic "${topic.name}".`)
   throw new Problem(404, `No topic holds a message "${id}". An id looks like m_5k2x9a_0_17.`)
 }

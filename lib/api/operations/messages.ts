@@ -1,22 +1,27 @@
 import { z } from 'zod'
 import { operation } from '@/lib/api/operation'
+import { exportMessages } from '@/lib/log/browse/export'
+import { messagePage, readPage } from '@/lib/log/browse/page'
+import { exportQuery, pageQuery } from '@/lib/log/browse/query'
 import { findMessage } from '@/lib/log/find-message'
-import { messageView, PREVIEW_BYTES, viewMessage } from '@/lib/log/message-view'
-import { readLatest } from '@/lib/log/read'
+import { messageView, viewMessage } from '@/lib/log/message-view'
 import { findTopic } from '@/lib/log/topics'
-
-const LATEST_BYTES = 32 * 1024 * 1024
 
 export const messageOperations = [
   operation('GET /topics/{topic}/messages', {
-    summary: "Read a topic's latest messages, newest first",
-    query: z.object({ limit: z.coerce.number().int().min(1).max(200).default(20) }),
-    answer: z.object({ items: z.array(messageView) }),
-    run: async ({ runtime: { sql }, params, query }) => {
-      const topic = await findTopic(sql, params.topic)
-      const messages = await readLatest(sql, topic.id, query.limit, LATEST_BYTES)
-      return { items: messages.map((message) => viewMessage(topic.id, message, PREVIEW_BYTES)) }
-    },
+    summary: "Read, search or follow a topic's messages; by default the latest, newest first",
+    query: pageQuery,
+    answer: messagePage,
+    run: async ({ runtime, params, query, request }) =>
+      readPage(runtime, await findTopic(runtime.sql, params.topic), query, request.signal),
+  }),
+  operation('GET /topics/{topic}/export', {
+    summary: "Export a topic's messages as NDJSON or CSV, oldest first",
+    query: exportQuery,
+    streams: ['application/x-ndjson', 'text/csv'],
+    answer: z.string(),
+    run: async ({ runtime, params, query, request }) =>
+      exportMessages(runtime, await findTopic(runtime.sql, params.topic), query, request.signal),
   }),
   operation('GET /messages/{id}', {
     summary: 'Read one whole message',

@@ -1,0 +1,69 @@
+import { isUtf8 } from 'node:buffer'
+import { stringify } from 'csv-stringify/sync'
+import { type Message, messageId } from '@/lib/log/message'
+import { jsonIn, parsedOrNothing } from './json-body'
+import type { ExportQuery } from './query'
+
+interface Format {
+  contentType: string
+  header: string
+  lines(topicId: number, messages: Message[]): string
+}
+
+// A batch's messages share their time, and writing one out costs as much as the rest of a line.
+let lastTime = { time: Number.NaN, text: '' }
+function isoTime(time: number): string {
+  if (time !== lastTime.time) lastTime = { time, text: new Date(time).toISOString() }
+  return lastTime.text
+}
+
+function ndjsonLine(topicId: number, message: Message): string {
+  const { queue, offset, key, time, envelope, body } = message
+  const json = jsonIn(message)
+  const embeds =
+    json !== undefined && !json.includes('\n') && !json.includes('\r') && parsedOrNothing(json) !== undefined
+  return (
+    `{"id":"${messageId(topicId, message)}","queue":${queue},"offset":${offset},` +
+    `"key":${JSON.stringify(key ?? null)},"time":"${isoTime(time)}",` +
+    `"properties":${JSON.stringify(envelope.properties ?? {})},` +
+    (embeds ? `"body":${json}}\n` : `"bodyBase64":"${body.toString('base64')}"}\n`)
+  )
+}
+
+/** A spreadsheet may trim a cell before it looks for a formula. The last four are the full-width signs. */
+const FORMULA = /^[\t\r]|^\s*[=+\-@\uff1d\uff0b\uff0d\uff20]/
+const asText = (text: string) => (FORMULA.test(text) ? `'${text}` : text)
+
+function csvRow(topicId: number, message: Message): (string | number)[] {
+  const { queue, offset, key, time, envelope, body } = message
+  const isText = isUtf8(body) && !body.includes(0)
+  return [
+    messageId(topicId, message),
+    queue,
+    offset,
+    asText(key ?? ''),
+    isoTime(time),
+    asText(envelope.contentType),
+    JSON.stringify(envelope.properties ?? {}),
+    isText ? asText(body.toString()) : '',
+    isText ? '' : asText(body.toString('base64')),
+  ]
+}
+
+export const FORMATS: Record<ExportQuery['format'], Format> = {
+  ndjson: {
+    contentType: 'application/x-ndjson',
+    header: '',
+    lines: (topicId, messages) => messages.map((message) => ndjsonLine(topicId, message)).join(''),
+  },
+  csv: {
+    contentType: 'text/csv; charset=utf-8',
+    // Without the byte-order mark, Excel reads the file in the system's code page.
+    header: '\ufeffid,queue,offset,key,time,contentType,properties,body,bodyBase64\r\n',
+    lines: (topicId, messages) =>
+      stringify(
+        messages.map((message) => csvRow(topicId, message)),
+        { record_delimiter: 'windows', quoted_string: true },
+      ),
+  },
+}
