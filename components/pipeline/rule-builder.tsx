@@ -1,0 +1,101 @@
+import { Plus } from 'lucide-react'
+import { useId } from 'react'
+import { Button } from '@/components/ui/button'
+import { partsOf, type Rule } from '@/lib/pipeline/rules/table'
+import { RuleWords } from './rule-list'
+import { RuleRow } from './rule-row'
+
+export { RuleList } from './rule-list'
+
+interface RuleBuilderProps {
+  value: readonly Rule[] | null | undefined
+  onChange(rules: Rule[]): void
+  /** Paths to suggest, such as `customer.id`. */
+  fields?: string[]
+}
+
+export function RuleBuilder({ value, onChange, fields = [] }: RuleBuilderProps) {
+  const suggestions = useId()
+  const rules = value ?? []
+  return (
+    <div className="flex flex-col gap-2">
+      <Rows
+        name="rules"
+        number=""
+        rules={rules}
+        onChange={onChange}
+        suggestions={suggestions}
+        screening={false}
+      />
+      {rules.length > 0 && (
+        <p className="text-xs text-muted">
+          Commas separate several fields or values. <code>12</code> is a number and <code>"12"</code> is text.
+        </p>
+      )}
+      <datalist id={suggestions}>
+        {fields.map((field) => (
+          <option key={field} value={field} />
+        ))}
+      </datalist>
+    </div>
+  )
+}
+
+interface RowsProps {
+  name: string
+  /** Of the rule that these are inside, such as `2`. Empty at the top. */
+  number: string
+  rules: readonly Rule[]
+  onChange(rules: Rule[]): void
+  suggestions?: string
+  screening: boolean
+}
+
+function Rows({ name, number, rules, onChange, suggestions, screening }: RowsProps) {
+  const blank: Rule = number ? { rule: 'requireKey', args: [] } : { rule: 'demandValue', args: ['', ''] }
+  return (
+    <div className="flex flex-col gap-3">
+      <ol className="flex flex-col gap-3 empty:hidden">
+        {rules.map((entry, index) => {
+          const place = `${number && `${number}.`}${index + 1}`
+          const { paths, inner } = partsOf(entry)
+          const isPrecondition = entry.rule === 'precondition'
+          const change = (next: Rule) => onChange(rules.with(index, next))
+          return (
+            <RuleRow
+              key={place}
+              name={`${name}.${index}`}
+              label={`Rule ${place}`}
+              value={entry}
+              onChange={change}
+              onRemove={() => onChange(rules.toSpliced(index, 1))}
+              suggestions={suggestions}
+              nested={number !== ''}
+            >
+              {paths[0] && (
+                <p className="text-xs wrap-anywhere">
+                  <RuleWords entry={entry} screening={screening} />
+                </p>
+              )}
+              {(isPrecondition || entry.rule === 'requireArray') && (
+                <div className="border-l-2 pl-3">
+                  <Rows
+                    name={`${name}.${index}.args.${paths.length}`}
+                    number={place}
+                    rules={inner}
+                    onChange={(next) => change({ rule: entry.rule, args: [...paths, next] })}
+                    suggestions={isPrecondition ? suggestions : undefined}
+                    screening={screening || isPrecondition}
+                  />
+                </div>
+              )}
+            </RuleRow>
+          )
+        })}
+      </ol>
+      <Button small className="self-start" onClick={() => onChange([...rules, blank])}>
+        <Plus /> {number ? `Add a rule inside rule ${number}` : 'Add a rule'}
+      </Button>
+    </div>
+  )
+}

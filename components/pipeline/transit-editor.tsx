@@ -1,0 +1,108 @@
+import { ArrowLeft, Plus, X } from 'lucide-react'
+import { useContext, useId, useState } from 'react'
+import { belongsTo, FieldErrors } from '@/components/form/field'
+import { Button } from '@/components/ui/button'
+import { mappingFaults, type Transit } from '@/lib/pipeline/transit/schema'
+
+type Row = readonly [target: string, source: string]
+
+const isBlank = (row: Row) => row.every((path) => path.trim() === '')
+const trimmed = ([target, source]: Row): Row => [target.trim(), source.trim()]
+
+function transitOf(rows: Row[]): Transit {
+  const map = new Map<string, string>()
+  for (let [target, source] of rows.filter((row) => !isBlank(row)).map(trimmed)) {
+    // A repeated target must reach the server and be refused, not replace the first unseen.
+    while (map.has(target)) target += ' '
+    map.set(target, source)
+  }
+  return Object.fromEntries(map)
+}
+
+const asJsonPath = (field: string) =>
+  `$${field
+    .split('.')
+    .map((key) => (/^[\p{L}_][\p{L}\d_]*$/u.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`))
+    .join('')}`
+
+interface TransitEditorProps {
+  value: Transit | null | undefined
+  onChange(transit: Transit): void
+  /** Paths to suggest, such as `customer.id`. */
+  fields?: string[]
+}
+
+export function TransitEditor({ value, onChange, fields = [] }: TransitEditorProps) {
+  const id = useId()
+  const [typed, setTyped] = useState<Row[]>([])
+  const [editing, setEditing] = useState<number>()
+  const refused = useContext(FieldErrors).some((error) => belongsTo('transit', error))
+  const rows: Row[] =
+    JSON.stringify(transitOf(typed)) === JSON.stringify(value ?? {}) ? typed : Object.entries(value ?? {})
+  const faults = mappingFaults(rows.map(trimmed))
+  const change = (next: Row[]) => {
+    setTyped(next)
+    onChange(transitOf(next))
+  }
+
+  return (
+    <div className="flex flex-col gap-2">
+      {rows.map((row, index) => {
+        // A path is not called wrong while it is still being typed.
+        const shown = isBlank(row) || (editing === index && !refused) ? {} : (faults[index] ?? {})
+        const input = (side: 'target' | 'source', at: 0 | 1) => (
+          <input
+            aria-label={`Mapping ${index + 1}: ${side}`}
+            aria-invalid={Boolean(shown[side])}
+            aria-describedby={`${id}-${index}`}
+            data-field={shown[side] && 'transit'}
+            autoComplete="off"
+            spellCheck={false}
+            className="control font-mono text-sm"
+            list={side === 'source' ? id : undefined}
+            placeholder={side === 'target' ? 'To: $.buyer' : 'From: $.customer.id'}
+            value={row[at]}
+            onFocus={() => setEditing(index)}
+            onBlur={() => setEditing(undefined)}
+            onChange={({ target }) =>
+              change(rows.with(index, at === 0 ? [target.value, row[1]] : [row[0], target.value]))
+            }
+          />
+        )
+        return (
+          <div key={index} className="flex flex-col gap-1">
+            <div className="flex items-center gap-1">
+              {input('target', 0)}
+              <ArrowLeft aria-hidden className="mx-0.5 size-3.5 shrink-0 text-muted" />
+              {input('source', 1)}
+              <Button
+                look="quiet"
+                aria-label={`Remove mapping ${index + 1}`}
+                onClick={() => change(rows.toSpliced(index, 1))}
+              >
+                <X />
+              </Button>
+            </div>
+            <div id={`${id}-${index}`} className="text-xs font-medium text-bad wrap-anywhere empty:hidden">
+              {shown.target && <p>Target: {shown.target}</p>}
+              {shown.source && <p>Source: {shown.source}</p>}
+            </div>
+          </div>
+        )
+      })}
+      <Button small className="self-start" onClick={() => change([...rows, ['', '']])}>
+        <Plus /> Add a mapping
+      </Button>
+      {rows.length > 0 && (
+        <p className="text-xs text-muted">
+          Fields that are not mapped are left out. To keep them all, map <code>$</code> from <code>$</code>.
+        </p>
+      )}
+      <datalist id={id}>
+        {['$', ...fields.map(asJsonPath)].map((path) => (
+          <option key={path} value={path} />
+        ))}
+      </datalist>
+    </div>
+  )
+}
