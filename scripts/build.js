@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto'
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
+import { buildSdk } from './build-sdk.js'
 import { installIfNeeded } from './install.js'
 import { root, run } from './run.js'
 
@@ -19,6 +20,12 @@ const steps = [
     build: bundleServer,
   },
   {
+    label: 'the SDK',
+    inputs: ['lib/sdk', 'lib/pipeline/rules', 'scripts/build-sdk.js'],
+    output: 'dist/sdk',
+    build: buildSdk,
+  },
+  {
     label: 'the console',
     inputs: ['app', 'components', 'public', 'lib', 'next.config.js'],
     output: '.next',
@@ -28,7 +35,10 @@ const steps = [
 
 async function bundleServer() {
   const { build } = await import('esbuild')
-  rmSync(path.join(root, 'dist'), { recursive: true, force: true })
+  const dist = path.join(root, 'dist')
+  for (const name of existsSync(dist) ? readdirSync(dist) : []) {
+    if (name !== 'sdk') rmSync(path.join(dist, name), { recursive: true })
+  }
   const threads = readdirSync(path.join(root, 'workers')).filter((file) => file.endsWith('-thread.ts'))
   await build({
     absWorkingDir: root,

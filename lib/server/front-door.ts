@@ -6,11 +6,14 @@ import { API_ROOT } from '@/lib/api/operation'
 import { decodeSegment } from '@/lib/api/router'
 import { Problem } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
+import { BatchRoute } from './batch-route'
+import { CONSUME, type ConsumeRoute } from './consume-route'
 import { createMetrics } from './metrics'
 import { PublishRoute } from './publish-route'
-import { refuse, sendJson } from './respond'
+import { refuse, sendJson, sendJsonText } from './respond'
 
 const PUBLISH = /^\/api\/v1\/topics\/([^/]+)\/messages$/
+const BATCH = /^\/api\/v1\/topics\/([^/]+)\/batches$/
 const OPEN_PAGES = /^\/(sign-in|setup|icon\.svg|_next\/static(\/[\w~-][\w.~-]*)+)$/
 const MAX_SIGN_IN_BYTES = 4096
 const PAGE_HEADERS = new Map([
@@ -28,13 +31,22 @@ interface Parts {
   runtime: Runtime
   gate: Gate
   signIn: SignIn
+  consume: ConsumeRoute
   next(request: IncomingMessage, response: ServerResponse): Promise<void>
   workerIsUp(): boolean
 }
 
-/** Answers health, publishing and sign-in itself, and lets only known users through to the pages. */
-export function createFrontDoor({ runtime, gate, signIn, next, workerIsUp }: Parts): RequestListener {
+/** Answers health, publishing, consuming and sign-in itself, and lets only known users through to the pages. */
+export function createFrontDoor({
+  runtime,
+  gate,
+  signIn,
+  consume,
+  next,
+  workerIsUp,
+}: Parts): RequestListener {
   const publish = new PublishRoute(runtime)
+  const batches = new BatchRoute(runtime)
   const metrics = createMetrics(runtime)
   const answerSignIn = toNodeHandler(signIn)
 
@@ -48,6 +60,16 @@ export function createFrontDoor({ runtime, gate, signIn, next, workerIsUp }: Par
       const actor = await gate.identify(method, headers)
       const query = queryAt === -1 ? '' : url.slice(queryAt + 1)
       return sendJson(response, 200, await publish.answer(request, actor, decodeSegment(topic), query))
+    }
+    const batchTopic = method === 'POST' && BATCH.exec(path)?.[1]
+    if (batchTopic) {
+      const actor = await gate.identify(method, headers)
+      return sendJson(response, 200, await batches.answer(request, actor, decodeSegment(batchTopic)))
+    }
+    const consuming = method === 'POST' && CONSUME.exec(path)
+    if (consuming) {
+      const actor = await gate.identify(method, headers)
+      return sendJsonText(response, 200, await consume.answer(request, response, actor, consuming))
     }
     if (path === '/isalive') return sendJson(response, 200, { alive: true })
     if (path === '/isready') {

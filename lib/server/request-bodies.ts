@@ -1,11 +1,22 @@
+import { isUtf8 } from 'node:buffer'
 import type { IncomingMessage } from 'node:http'
-import { Problem } from '@/lib/platform/problem'
+import { messageOf, Problem } from '@/lib/platform/problem'
 
 const MAX_HELD_BYTES = 256 * 1024 * 1024
 const busy = () =>
   new Problem(503, 'Millrace is busy storing other messages. Nothing was stored; try again.', {
     retryAfterSeconds: 1,
   })
+
+/** An empty body counts as `{}`. */
+export function parseJsonBody(body: Buffer): unknown {
+  if (!isUtf8(body)) throw new Problem(400, 'The body is not valid JSON: it is not UTF-8.')
+  try {
+    return JSON.parse(body.toString().trim() || '{}')
+  } catch (error) {
+    throw new Problem(400, `The body is not valid JSON: ${messageOf(error)}`)
+  }
+}
 
 /** Reads request bodies under one memory budget, so that a slow database cannot fill the process. */
 export class RequestBodies {

@@ -11,6 +11,7 @@ import { migrate } from '@/lib/platform/migrate'
 import { messageOf, Problem } from '@/lib/platform/problem'
 import { openRuntime, type Runtime } from '@/lib/platform/runtime'
 import type { Connections, Settings } from '@/lib/platform/settings'
+import { ConsumeRoute } from './consume-route'
 import { createFrontDoor } from './front-door'
 import type { WorkerProcess } from './worker-process'
 
@@ -35,16 +36,21 @@ export async function openWeb({ settings, connections, address, packageRoot, wor
   shareApi(createApi(runtime, gate, operations as readonly Operation[]))
   const next = createNext({ dev: false, dir: packageRoot })
   await Promise.all([next.prepare(), worker.connect(connections)])
+  const consume = new ConsumeRoute(runtime)
   return {
     listener: createFrontDoor({
       runtime,
       gate,
       signIn,
+      consume,
       next: next.getRequestHandler(),
       workerIsUp: () => worker.isUp,
     }),
     setupToken: await setupToken(runtime),
-    close: runtime.close,
+    close() {
+      consume.close()
+      return runtime.close()
+    },
   }
 }
 

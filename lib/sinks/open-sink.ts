@@ -1,7 +1,8 @@
 import { HttpSink } from './http/http-sink'
+import { openPullSink } from './pull/pull-sink'
 import type { SinkSettings } from './settings'
 import type { Sink, SinkContext } from './sink'
 
 export function openSink(settings: SinkSettings, context: SinkContext): Sink {
-  return new HttpSink(settings, context)
+  return settings.type === 'pull' ? openPullSink(settings, context) : new HttpSink(settings, context)
 }

@@ -1,15 +1,19 @@
 import { z } from 'zod'
 import { completeHttpSettings, httpSettings, httpTarget } from './http/settings'
+import { pullSettings, pullTarget } from './pull/settings'
 
-export const sinkSettings = z.discriminatedUnion('type', [httpSettings]).meta({ title: 'Deliver to' })
+export const sinkSettings = z
+  .discriminatedUnion('type', [httpSettings, pullSettings])
+  .meta({ title: 'Deliver to' })
 export type SinkSettings = z.output<typeof sinkSettings>
 
 /** Fills in what is kept or generated when a request leaves it out. */
 export function completeSink(given: SinkSettings, stored: SinkSettings | undefined): SinkSettings {
-  return completeHttpSettings(given, stored)
+  if (given.type !== 'http') return given
+  return completeHttpSettings(given, stored?.type === 'http' ? stored : undefined)
 }
 
 /** Where messages go, in a few words and with nothing secret. */
 export function sinkTarget(settings: SinkSettings): string {
-  return httpTarget(settings)
+  return settings.type === 'pull' ? pullTarget(settings) : httpTarget(settings)
 }

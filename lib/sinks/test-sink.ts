@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import type { Message } from '@/lib/log/message'
+import { Problem } from '@/lib/platform/problem'
 import { openSink } from './open-sink'
 import type { SinkSettings } from './settings'
 import type { Outcome, SinkContext } from './sink'
@@ -13,6 +14,9 @@ export const trialView = z.object({
 
 /** Sends one message and reports what passed each way. */
 export async function testSink(settings: SinkSettings, context: SinkContext, message: Message) {
+  if (settings.type === 'pull') {
+    throw new Problem(400, 'A pull sink has no endpoint to test. Save it, start it and connect a consumer.')
+  }
   const exchanges: z.output<typeof trialView>['exchanges'] = []
   const sink = openSink(settings, {
     ...context,

@@ -1,1 +1,53 @@
-export const pullOperations = [] as const
+import { z } from 'zod'
+import { operation } from '@/lib/api/operation'
+import { consumerView, listConsumers } from '@/lib/delivery/pull/consumers'
+import { ackAnswer, ackRequest, pullAnswer, pullRequest } from '@/lib/delivery/pull/requests'
+import { findSubscription } from '@/lib/delivery/subscriptions'
+import { receipt } from '@/lib/log/append'
+import { pageOf } from '@/lib/platform/schemas'
+
+export const batchRequest = z.strictObject({
+  messages: z
+    .array(
+      z.strictObject({
+        body: z.string().describe('As text even when it is JSON, so that its bytes are kept.'),
+        encoding: z.enum(['utf8', 'base64']).default('utf8'),
+        contentType: z
+          .string()
+          .regex(/^[ -~]{1,255}$/, 'Use a media type such as text/plain')
+          .default('application/json'),
+        key: z.string().nullish(),
+        properties: z
+          .record(z.string(), z.string())
+          .refine((all) => Buffer.byteLength(JSON.stringify(all)) <= 4096, 'Use at most 4 KiB of properties')
+          .optional(),
+      }),
+    )
+    .min(1)
+    .max(10_000),
+})
+
+export const pullOperations = [
+  operation('POST /topics/{topic}/batches', {
+    summary: 'Publish messages that each have their own key, type and properties; all or none',
+    headers: { 'Idempotency-Key': 'A repeat within 24 hours stores nothing and gets the first answer.' },
+    body: batchRequest,
+    answer: receipt.extend({ ids: z.array(z.string()).describe('One for each message, in order.') }),
+  }),
+  operation('POST /groups/{group}/subscriptions/{topic}/pull', {
+    summary: 'Take messages, waiting for the first if there are none',
+    body: pullRequest,
+    answer: pullAnswer,
+  }),
+  operation('POST /groups/{group}/subscriptions/{topic}/ack', {
+    summary: 'Acknowledge, fail, reject or release pulled messages',
+    body: ackRequest,
+    answer: ackAnswer,
+  }),
+  operation('GET /groups/{group}/subscriptions/{topic}/consumers', {
+    summary: 'List the consumers seen within a day, at most 100',
+    answer: pageOf(consumerView),
+    run: async ({ runtime, params }) =>
+      listConsumers(runtime.sql, (await findSubscription(runtime, params)).id),
+  }),
+] as const

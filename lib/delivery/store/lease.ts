@@ -6,6 +6,8 @@ export const LEASE_MS = 5_000
 /** How long requests under way may take to finish when a subscription or its worker stops. */
 export const DRAIN_MS = 2_000
 export const LEASE_END = `clock_timestamp() + interval '${LEASE_MS} milliseconds'`
+/** The `due_at` of a subscription that waits for a consumer: new messages bring it no turn. */
+export const SUSPENDED = `timestamptz '9999-01-01 00:00:00+00'`
 
 /** SQL for a time in milliseconds since 1970, and back. */
 export const toMs = (time: string) => `(extract(epoch FROM ${time}) * 1000)::float8`
@@ -65,7 +67,7 @@ const selectDue = prepared<Lease>(
   'select-due-subscriptions',
   `SELECT id, epoch FROM subscription s
    WHERE running AND coalesce(lease_until < now(), true) AND ($1::int[] IS NULL OR topic_id = ANY($1))
-     AND (due_at <= now() OR EXISTS (
+     AND (due_at <= now() OR due_at IS DISTINCT FROM ${SUSPENDED} AND EXISTS (
        SELECT FROM cursor c JOIN queue_head h ON h.topic_id = s.topic_id AND h.queue = c.queue
        WHERE c.subscription_id = s.id AND c.next_offset < h.next_offset))`,
 )

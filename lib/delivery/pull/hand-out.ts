@@ -1,0 +1,88 @@
+import { SUSPENDED } from '@/lib/delivery/store/lease'
+import { prepared, type Sql, storableJson } from '@/lib/platform/postgres'
+import { parseReceipt, type Verdicts } from '@/lib/sinks/pull/wire'
+import { type AckRequest, PULL_BYTES } from './requests'
+
+const OFFERS_A_PULL = 256
+
+export interface Portion {
+  offerId: string
+  first: number
+  count: number
+  /** Messages as JSON, each followed by a comma. */
+  json: string
+}
+
+const take = prepared<Portion>(
+  'take-pull-offers',
+  `WITH open AS (
+     SELECT o.id, place, taken, count, bounds FROM pull_offer o JOIN subscription s ON s.id = subscription_id
+     WHERE subscription_id = $1 AND taken < count AND o.epoch = s.epoch AND running AND lease_until > now()
+     ORDER BY place LIMIT ${OFFERS_A_PULL} FOR NO KEY UPDATE OF o
+   ), ranked AS (
+     SELECT *, least($2, ceil(sum(count - taken) OVER () / $3::float8)) - coalesce(sum(count - taken) OVER earlier, 0) AS room,
+            coalesce(sum(bounds[count + 1] - bounds[taken + 1]) OVER earlier, 0) AS bytes_before
+     FROM open WINDOW earlier AS (ORDER BY place ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)
+   ), taken AS (
+     UPDATE pull_offer o SET taken = least(r.count, r.taken + room) FROM ranked r
+     WHERE o.id = r.id AND room > 0 AND bytes_before < ${PULL_BYTES}
+     RETURNING o.id, o.place, o.data, r.taken AS first, o.taken - r.taken AS count,
+               r.bounds[r.taken + 1] AS start, r.bounds[o.taken + 1] AS stop
+   )
+   SELECT id AS "offerId", first, count, convert_from(substring(data FROM start + 1 FOR stop - start), 'UTF8') AS json
+   FROM taken ORDER BY place`,
+)
+
+/** Takes up to `max` messages of the turn under way, and no more than one part in `sharers` of them. */
+export const takeOffered = (sql: Sql, id: number, max: number, sharers: number): Promise<Portion[]> =>
+  take(sql, id, max, sharers)
+
+const resume = prepared<{ id: number }>(
+  'resume-subscription',
+  `UPDATE subscription SET due_at = now() WHERE id = $1 AND running AND due_at = ${SUSPENDED} RETURNING id`,
+)
+
+/** Returns whether it was suspended for want of consumers. */
+export const resumeSubscription = async (sql: Sql, id: number) => (await resume(sql, id)).length > 0
+
+// Also while stopped: the turn then waits a little for answers.
+const record = prepared<{ id: string; taken: number; expired: number }>(
+  'record-pull-answers',
+  `WITH live AS (
+     SELECT o.id, taken, expired, verdicts FROM json_each($2) AS given (id, verdicts)
+     JOIN pull_offer o USING (id) JOIN subscription s ON s.id = subscription_id
+     WHERE subscription_id = $1 AND o.epoch = s.epoch AND lease_until IS NOT NULL FOR KEY SHARE OF o
+   ), recorded AS (INSERT INTO pull_answer (offer_id, verdicts) SELECT id, verdicts FROM live)
+   SELECT id, taken, expired FROM live`,
+)
+
+export async function recordAnswers(sql: Sql, id: number, { ack, release, fail, reject }: AckRequest) {
+  const byOffer = new Map<string, Verdicts>()
+  const find = (receipt: string) => {
+    const { offerId, index } = parseReceipt(receipt)
+    const verdicts = byOffer.get(offerId) ?? { ack: [], release: [], fail: [], reject: [] }
+    byOffer.set(offerId, verdicts)
+    return { verdicts, index }
+  }
+  for (const { verdicts, index } of ack.map(find)) verdicts.ack.push(index)
+  for (const { verdicts, index } of release.map(find)) verdicts.release.push(index)
+  for (const [kind, given] of [['fail', fail] as const, ['reject', reject] as const]) {
+    for (const { receipt, ...rest } of given) {
+      const { verdicts, index } = find(receipt)
+      verdicts[kind].push({ index, ...rest })
+    }
+  }
+
+  const stringify = fail.length + reject.length > 0 ? storableJson : JSON.stringify
+  let recorded = 0
+  for (const { id: offerId, taken, expired } of await record(
+    sql,
+    id,
+    stringify(Object.fromEntries(byOffer)),
+  )) {
+    const own = byOffer.get(offerId) as Verdicts
+    const indexes = [...own.ack, ...own.release, ...[...own.fail, ...own.reject].map(({ index }) => index)]
+    recorded += indexes.filter((index) => index >= expired && index < taken).length
+  }
+  return { recorded, late: ack.length + release.length + fail.length + reject.length - recorded }
+}

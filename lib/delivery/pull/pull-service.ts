@@ -1,0 +1,77 @@
+import type { SubscriptionName } from '@/lib/delivery/subscriptions'
+import { warnSparingly } from '@/lib/platform/logger'
+import type { Runtime } from '@/lib/platform/runtime'
+import { sweepPullRows } from '@/lib/sinks/pull/offer-rows'
+import { ANSWERED, receiptFor } from '@/lib/sinks/pull/wire'
+import { Attendance, type Caller } from './consumers'
+import { Desk } from './desk'
+import { type Portion, recordAnswers } from './hand-out'
+import type { AckRequest, PullRequest } from './requests'
+import { type PullTarget, PullTargets } from './targets'
+
+const SWEEP_MS = 30_000
+
+/** A web process's side of pull subscriptions. Answers with messages are given as JSON text. */
+export class PullService {
+  private readonly targets: PullTargets
+  private readonly attendance: Attendance
+  private readonly desks = new Map<number, Desk>()
+  private readonly sweeper: NodeJS.Timeout
+
+  constructor(private readonly runtime: Runtime) {
+    this.targets = new PullTargets(runtime)
+    this.attendance = new Attendance(runtime.sql)
+    const sweep = () =>
+      sweepPullRows(runtime.sql).catch((error) => warnSparingly('Cannot sweep offers', error))
+    this.sweeper = setInterval(sweep, SWEEP_MS).unref()
+  }
+
+  async pull(
+    name: SubscriptionName,
+    request: PullRequest,
+    caller: Caller,
+    gone: AbortSignal,
+  ): Promise<string> {
+    const target = await this.targets.find(name, 'high')
+    const leave = this.attendance.arrive(target.id, caller)
+    let portions: Portion[] = []
+    try {
+      portions = await this.deskFor(target).pull(target, request, gone)
+      if (gone.aborted) await this.giveBack(target.id, portions.splice(0))
+    } finally {
+      leave(portions.reduce((sum, { count }) => sum + count, 0))
+    }
+    const messages = portions.map(({ json }) => json).join('')
+    return `{"messages":[${messages.slice(0, -1)}],"timeoutMs":${target.timeoutMs}}`
+  }
+
+  async acknowledge(name: SubscriptionName, request: AckRequest) {
+    return this.record((await this.targets.find(name)).id, request)
+  }
+
+  close(): void {
+    clearInterval(this.sweeper)
+    this.attendance.close()
+  }
+
+  private deskFor(target: PullTarget): Desk {
+    const desk =
+      this.desks.get(target.id) ?? new Desk(this.runtime, target, () => this.desks.delete(target.id))
+    this.desks.set(target.id, desk)
+    return desk
+  }
+
+  /** The consumer hung up while its messages were being taken. */
+  private async giveBack(id: number, portions: Portion[]): Promise<void> {
+    const release = portions.flatMap(({ offerId, first, count }) =>
+      Array.from({ length: count }, (_, index) => receiptFor(offerId, first + index)),
+    )
+    if (release.length > 0) await this.record(id, { ack: [], fail: [], reject: [], release })
+  }
+
+  private async record(id: number, request: AckRequest) {
+    const answer = await recordAnswers(this.runtime.sql, id, request)
+    if (answer.recorded > 0) this.runtime.hints.send(ANSWERED, id)
+    return answer
+  }
+}

@@ -1,0 +1,51 @@
+import { LRUCache } from 'lru-cache'
+import { SUBSCRIPTION_CHANGED } from '@/lib/delivery/hints'
+import { type DeliverySettings, deliverySettings } from '@/lib/delivery/settings'
+import { findSubscription, type SubscriptionName, unsealSink } from '@/lib/delivery/subscriptions'
+import { Problem } from '@/lib/platform/problem'
+import type { Runtime } from '@/lib/platform/runtime'
+import type { PullSettings } from '@/lib/sinks/pull/settings'
+
+export interface PullTarget extends DeliverySettings, Pick<PullSettings, 'level'> {
+  id: number
+  topicId: number
+  running: boolean
+}
+
+const OTHER_LEVEL = {
+  high: 'low-level consumers, which use /fetch and /commit. To pull and acknowledge, set sink.level to "high"',
+  low: 'consumers that use /pull and /ack. To fetch by offset and commit, set sink.level to "low"',
+}
+
+export async function findPullTarget(runtime: Runtime, name: SubscriptionName): Promise<PullTarget> {
+  const { id, topicId, running, settings, sealedSink } = await findSubscription(runtime, name)
+  const sink = unsealSink(runtime, sealedSink)
+  if (sink.type === 'pull')
+    return { ...deliverySettings.parse(settings), id, topicId, running, level: sink.level }
+  throw new Problem(
+    409,
+    `"${name.group}" has a sink of type "${sink.type}" for "${name.topic}". To consume it, set the sink to {"type":"pull"}.`,
+  )
+}
+
+/** Pull subscriptions as they were at the last hint, or at most a second ago. */
+export class PullTargets {
+  private readonly known = new LRUCache<string, Promise<PullTarget>>({ max: 10_000, ttl: 1_000 })
+
+  constructor(private readonly runtime: Runtime) {
+    runtime.hints.on(SUBSCRIPTION_CHANGED, 'all', () => this.known.clear())
+  }
+
+  async find(name: SubscriptionName, level?: PullTarget['level']): Promise<PullTarget> {
+    const key = `${name.group}/${name.topic}`
+    let found = this.known.get(key)
+    if (!found) {
+      found = findPullTarget(this.runtime, name)
+      found.catch(() => this.known.delete(key))
+      this.known.set(key, found)
+    }
+    const target = await found
+    if (!level || target.level === level) return target
+    throw new Problem(409, `This subscription is for ${OTHER_LEVEL[level]}.`)
+  }
+}

@@ -1,0 +1,136 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+
+export interface ClientOptions {
+  /** MILLRACE_URL, or else http://127.0.0.1:4150. */
+  url?: string | undefined
+  /** An API key. MILLRACE_KEY unless given. */
+  key?: string | undefined
+}
+
+export interface RequestOptions {
+  /** Text and bytes go as they are, anything else as JSON. */
+  body?: unknown
+  headers?: Record<string, string>
+  /** For one attempt. 30 s unless given. */
+  timeoutMs?: number
+  /** How long to go on trying while the failure `isTransient`. Only for requests that are safe to repeat. */
+  retryForMs?: number
+  signal?: AbortSignal | undefined
+}
+
+/** A refusal by Millrace or, with status 0, a failure to reach it. */
+export class MillraceError extends Error {
+  override readonly name = 'MillraceError'
+
+  constructor(
+    message: string,
+    readonly status: number,
+    readonly details: { errors?: { field: string; message: string }[]; retryAfterMs?: number } = {},
+    options?: ErrorOptions,
+  ) {
+    super(message, options)
+  }
+
+  /** The same request may work later. */
+  get isTransient(): boolean {
+    return this.status === 0 || this.status === 408 || this.status === 429 || this.status >= 500
+  }
+}
+
+export const isTransient = (error: unknown): error is MillraceError =>
+  error instanceof MillraceError && error.isTransient
+
+/** Doubles from 100 ms to 5 s, spread so that clients do not return together. */
+export const pauseAfter = (failures: number, error: MillraceError) =>
+  (error.details.retryAfterMs ?? 0) + Math.min(100 * 2 ** (failures - 1), 5_000) * (0.5 + Math.random() / 2)
+
+/** Calls the HTTP API. Producers and consumers are built on it. */
+export class Client {
+  readonly url: string
+  // Truly private, so that logging a client does not show it.
+  readonly #key: string
+
+  constructor({ url = process.env.MILLRACE_URL, key = process.env.MILLRACE_KEY }: ClientOptions = {}) {
+    this.url = (url?.trim() || 'http://127.0.0.1:4150').replace(/\/+$/, '')
+    if (!/^https?:\/\/[^@]+$/i.test(this.url) || !URL.canParse(this.url)) {
+      throw new TypeError('Set MILLRACE_URL, or the url option, to an address such as http://127.0.0.1:4150')
+    }
+    this.#key = key?.trim() ?? ''
+    if (!/^[ -~]+$/.test(this.#key)) {
+      throw new TypeError('Set MILLRACE_KEY, or the key option, to an API key from Settings in the console')
+    }
+  }
+
+  /** `path` is under /api/v1. Resolves to the answer's JSON, or throws a MillraceError. */
+  async request<Answer = unknown>(
+    method: string,
+    path: string,
+    options: RequestOptions = {},
+  ): Promise<Answer> {
+    const giveUpAt = performance.now() + (options.retryForMs ?? 0)
+    const { body: given } = options
+    const asItIs = given === undefined || typeof given === 'string' || given instanceof Uint8Array
+    const body = (asItIs ? given : JSON.stringify(given)) as BodyInit | undefined
+    for (let failures = 1; ; failures++) {
+      try {
+        return await this.attempt(method, path, body, options)
+      } catch (error) {
+        if (!isTransient(error)) throw error
+        const pause = pauseAfter(failures, error)
+        if (performance.now() + pause > giveUpAt) throw error
+        await sleep(pause, undefined, { signal: options.signal })
+      }
+    }
+  }
+
+  private async attempt(method: string, path: string, body: BodyInit | undefined, options: RequestOptions) {
+    const { signal, timeoutMs = 30_000 } = options
+    // Built apart, so that a bad header is not taken for a network fault.
+    const headers = new Headers({ 'content-type': 'application/json', authorization: `Bearer ${this.#key}` })
+    for (const [name, value] of Object.entries(options.headers ?? {})) headers.set(name, value)
+    signal?.throwIfAborted()
+    const cutOff = new AbortController()
+    const timer = setTimeout(() => cutOff.abort(new Error(`no answer within ${timeoutMs} ms`)), timeoutMs)
+    const abort = () => cutOff.abort()
+    signal?.addEventListener('abort', abort)
+    let response: Response
+    let text: string
+    try {
+      const init = { method, headers, body, redirect: 'manual', signal: cutOff.signal } as const
+      response = await fetch(`${this.url}/api/v1${path}`, init)
+      text = Buffer.from(await response.arrayBuffer()).toString()
+    } catch (cause) {
+      signal?.throwIfAborted()
+      const { message, code } = ((cause as Error).cause ?? cause) as NodeJS.ErrnoException
+      throw new MillraceError(`Cannot reach Millrace at ${this.url}: ${message || code}`, 0, {}, { cause })
+    } finally {
+      clearTimeout(timer)
+      signal?.removeEventListener('abort', abort)
+    }
+    const answer = /[/+]json/.test(response.headers.get('content-type') ?? '') ? JSON.parse(text) : undefined
+    if (response.ok && answer !== undefined) return answer
+    const fallback = `${this.url} answered ${response.status}, but not as Millrace does. Check the address.`
+    const retryAfterMs = Number(response.headers.get('retry-after')) * 1000 || undefined
+    throw new MillraceError(answer?.detail ?? fallback, response.status, {
+      errors: answer?.errors,
+      retryAfterMs,
+    })
+  }
+}
+
+/** Either a client to share, or what to make one from. */
+export interface Connection extends ClientOptions {
+  client?: Client | undefined
+}
+
+export const clientFor = (connection: Connection) => connection.client ?? new Client(connection)
+
+export function segment(what: string, name: string): string {
+  if (typeof name === 'string' && /^(?!\.\.?$)[\w.-]{1,128}$/.test(name)) return name
+  throw new TypeError(`The ${what} must be a name of 1 to 128 letters, digits, dots, underscores or hyphens`)
+}
+
+export function wholeNumber(what: string, value: number, most: number): number {
+  if (Number.isInteger(value) && value >= 1 && value <= most) return value
+  throw new RangeError(`${what} must be a whole number from 1 to ${most}`)
+}

@@ -1,0 +1,7 @@
+export { Reject, RetryLater } from './answers'
+export { Client, type ClientOptions, type Connection, MillraceError, type RequestOptions } from './client'
+export { Consumer, type ConsumerOptions, type Handler } from './consumer'
+export { parseJson, stringifyJson } from './json'
+export { Message } from './message'
+export type { DelayOptions, SendOptions } from './outgoing'
+export { Producer, ProducerFull, type ProducerOptions } from './producer'

@@ -1,0 +1,26 @@
+import { isInteger, isSafeNumber, LosslessNumber, parse, stringify } from 'lossless-json'
+
+// Only a number of 16 digits or more, or with a huge exponent, can lose anything in a double.
+const MAY_NOT_FIT = /\d[\d.]{15}|\d[eE][+-]?\d{3}/
+
+function parseNumber(text: string): number | bigint | LosslessNumber {
+  if (isInteger(text)) return Number.isSafeInteger(Number(text)) ? Number(text) : BigInt(text)
+  return isSafeNumber(text) ? Number(text) : new LosslessNumber(text)
+}
+
+/** As JSON.parse, but an integer beyond 2^53 is a bigint, and a decimal that a double would round is a LosslessNumber. */
+export function parseJson(text: string): unknown {
+  if (!MAY_NOT_FIT.test(text)) return JSON.parse(text)
+  return parse(text, undefined, { parseNumber, onDuplicateKey: ({ newValue }) => newValue })
+}
+
+/** As JSON.stringify, but writes a bigint or a LosslessNumber as a number. */
+export function stringifyJson(value: unknown): string | undefined {
+  try {
+    const text: string | undefined = JSON.stringify(value)
+    if (!text?.includes('"isLosslessNumber"')) return text
+  } catch (error) {
+    if (!(error instanceof TypeError && error.message.includes('BigInt'))) throw error
+  }
+  return stringify(value)
+}

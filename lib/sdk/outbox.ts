@@ -1,0 +1,81 @@
+import { randomUUID } from 'node:crypto'
+import { setImmediate as afterThisTick } from 'node:timers/promises'
+import { type Client, MillraceError } from './client'
+
+const BATCH_CHARACTERS = 1024 * 1024
+
+export interface Queued {
+  /** An entry of a batch's `messages`. */
+  json: string
+  resolve(id: string): void
+  reject(error: unknown): void
+}
+
+/**
+ * Sends one topic's messages, one batch at a time, which is what keeps their order through
+ * retries. There is no timer: what is added during a request goes in the next.
+ */
+export class Outbox {
+  private readonly queued: Queued[] = []
+  private sending = false
+
+  constructor(
+    private readonly client: Client,
+    private readonly path: string,
+    private readonly limits: { batchSize: number; retryForMs: number },
+  ) {}
+
+  add(message: Queued): void {
+    this.queued.push(message)
+    if (!this.sending) void this.sendAll()
+  }
+
+  private async sendAll(): Promise<void> {
+    this.sending = true
+    while (this.queued.length > 0) {
+      await afterThisTick()
+      await this.send(this.nextBatch())
+    }
+    this.sending = false
+  }
+
+  private nextBatch(): Queued[] {
+    let count = 0
+    for (
+      let size = 0;
+      size < BATCH_CHARACTERS && count < Math.min(this.limits.batchSize, this.queued.length);
+    ) {
+      size += (this.queued[count++] as Queued).json.length
+    }
+    return this.queued.splice(0, count)
+  }
+
+  private async send(batch: Queued[]): Promise<void> {
+    try {
+      const { ids } = await this.client.request<{ ids: string[] }>('POST', this.path, {
+        body: `{"messages":[${batch.map(({ json }) => json).join()}]}`,
+        headers: { 'idempotency-key': randomUUID() },
+        retryForMs: this.limits.retryForMs,
+      })
+      for (const [index, { resolve }] of batch.entries()) resolve(ids[index] as string)
+    } catch (error) {
+      const faults = faultsByIndex(error)
+      // Were the later ones sent, they would overtake these when the caller sends them again.
+      if (faults.size === 0) for (const { reject } of [...batch, ...this.queued.splice(0)]) reject(error)
+      else {
+        for (const [index, fault] of faults) batch[index]?.reject(new MillraceError(fault, 400))
+        this.queued.unshift(...batch.filter((_, index) => !faults.has(index)))
+      }
+    }
+  }
+}
+
+/** Which messages a batch was refused for. */
+function faultsByIndex(error: unknown): Map<number, string> {
+  const faults = new Map<number, string>()
+  for (const { field, message } of (error instanceof MillraceError && error.details.errors) || []) {
+    const [, index, part] = /^messages\.(\d+)\.?(.*)/.exec(field) ?? []
+    if (index) faults.set(Number(index), part ? `${part}: ${message}` : message)
+  }
+  return faults
+}

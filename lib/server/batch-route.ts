@@ -1,0 +1,95 @@
+import { createHash } from 'node:crypto'
+import type { IncomingMessage } from 'node:http'
+import { crc32 } from 'node:zlib'
+import type { z } from 'zod'
+import type { Actor } from '@/lib/access/actor'
+import { batchRequest } from '@/lib/api/operations/pull'
+import type { Receipt } from '@/lib/log/append'
+import {
+  type Envelope,
+  MAX_MESSAGE_BYTES,
+  messageId,
+  type NewMessage,
+  type TopicRef,
+} from '@/lib/log/message'
+import { messageTooLarge, parseSingle } from '@/lib/log/parse-publish'
+import { Publisher } from '@/lib/log/publisher'
+import { type FieldError, invalidFields, Problem, parseOrRefuse } from '@/lib/platform/problem'
+import type { Runtime } from '@/lib/platform/runtime'
+import { parseJsonBody, RequestBodies } from './request-bodies'
+
+type Given = z.output<typeof batchRequest>['messages'][number]
+
+// Holds a 4 MiB message even if JSON must escape every byte of it.
+const LIMIT = {
+  bytes: 32 * 1024 * 1024,
+  refusal: () => new Problem(413, 'The request is larger than 32 MiB. Send its messages in several batches.'),
+}
+
+/** `POST /topics/{topic}/batches`: messages that each have their own key, type and properties. */
+export class BatchRoute {
+  private readonly publisher: Publisher
+  private readonly bodies = new RequestBodies()
+
+  constructor(runtime: Runtime) {
+    this.publisher = new Publisher(runtime)
+  }
+
+  async answer(request: IncomingMessage, actor: Actor, topicName: string) {
+    const topic = await this.publisher.topic(topicName)
+    const key = request.headers['idempotency-key']?.toString()
+    if (key && key.length > 255)
+      throw new Problem(400, 'The idempotency-key header is longer than 255 characters.')
+    return this.bodies.read(request, LIMIT, async (body) => {
+      const messages = toMessages(parseOrRefuse(batchRequest, parseJsonBody(body)).messages, actor)
+      const idempotency = key
+        ? { key, fingerprint: createHash('sha256').update(body).digest('base64') }
+        : undefined
+      const receipt = await this.publisher.publish(topic, { messages, bytes: body.length, idempotency })
+      return { ...receipt, ids: idsOf(topic, messages, receipt) }
+    })
+  }
+}
+
+function toMessages(given: Given[], actor: Actor): NewMessage[] {
+  const origin = { type: 'api', by: actor.name } as const
+  const messages: NewMessage[] = []
+  const errors: FieldError[] = []
+  let envelope: Envelope | undefined
+  for (const [index, { key, contentType, properties, encoding, body: text }] of given.entries()) {
+    // A shared envelope is encoded once.
+    if (envelope?.contentType !== contentType || envelope.properties || properties) {
+      envelope = { contentType, origin, ...(properties && { properties }) }
+    }
+    try {
+      const body = Buffer.from(text, encoding)
+      if (body.length > MAX_MESSAGE_BYTES) throw messageTooLarge('The body')
+      if (encoding === 'base64' ? body.toString('base64') !== text : !text.isWellFormed()) {
+        throw new Problem(
+          400,
+          `The body is not valid ${encoding === 'base64' ? 'padded base64' : 'Unicode'}.`,
+        )
+      }
+      messages.push(parseSingle(body, { envelope, key: key ?? undefined, keyPath: undefined }))
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error
+      if (errors.push({ field: `messages.${index}`, message: error.message }) === 100) break
+    }
+  }
+  if (errors.length > 0) throw invalidFields(errors)
+  return messages
+}
+
+/** Messages without a key went together, to the one queue that has more than its keyed ones. */
+function idsOf(topic: TopicRef, messages: NewMessage[], { ranges }: Receipt): string[] {
+  const queues = messages.map(({ key }) => (key === undefined ? undefined : crc32(key) % topic.queues))
+  const keyless = ranges.find(
+    ({ queue, count }) => queues.filter((own) => own === queue).length < count,
+  )?.queue
+  const next = new Map(ranges.map(({ queue, firstOffset }) => [queue, firstOffset]))
+  return queues.map((queue = keyless as number) => {
+    const offset = next.get(queue) as number
+    next.set(queue, offset + 1)
+    return messageId(topic.id, { queue, offset })
+  })
+}

@@ -1,0 +1,55 @@
+import type { IncomingMessage, ServerResponse } from 'node:http'
+import type { z } from 'zod'
+import type { Actor } from '@/lib/access/actor'
+import { decodeSegment } from '@/lib/api/router'
+import { PullService } from '@/lib/delivery/pull/pull-service'
+import { ackRequest, pullRequest } from '@/lib/delivery/pull/requests'
+import { Problem, parseOrRefuse } from '@/lib/platform/problem'
+import type { Runtime } from '@/lib/platform/runtime'
+import { parseJsonBody, RequestBodies } from './request-bodies'
+
+export const CONSUME = /^\/api\/v1\/groups\/([^/]+)\/subscriptions\/([^/]+)\/(pull|ack)$/
+
+const LIMIT = {
+  bytes: 8 * 1024 * 1024,
+  refusal: () => new Problem(413, 'The body is larger than 8 MiB. Answer fewer messages at a time.'),
+}
+
+/** What consumers ask for, answered ahead of Next.js. */
+export class ConsumeRoute {
+  private readonly service: PullService
+  private readonly bodies = new RequestBodies()
+
+  constructor(runtime: Runtime) {
+    this.service = new PullService(runtime)
+  }
+
+  /** `match` is of CONSUME. Resolves to JSON text. */
+  async answer(
+    request: IncomingMessage,
+    response: ServerResponse,
+    actor: Actor,
+    match: string[],
+  ): Promise<string> {
+    const [, group = '', topic = '', action] = match.map(decodeSegment)
+    const name = { group, topic }
+    if (`${group}${topic}`.includes('\0'))
+      throw new Problem(400, 'The address holds a NUL character. Remove it.')
+    if (request.url?.includes('?'))
+      throw new Problem(400, 'Give the options in a JSON body, not in the address.')
+    const read = <Schema extends z.ZodType>(schema: Schema) =>
+      this.bodies.read(request, LIMIT, async (body) => parseOrRefuse(schema, parseJsonBody(body)))
+    if (action === 'ack') return JSON.stringify(await this.service.acknowledge(name, await read(ackRequest)))
+
+    const gone = new AbortController()
+    response.once('close', () => response.writableEnded || gone.abort())
+    const address = request.socket.remoteAddress ?? 'unknown'
+    const callerOf = ({ consumer = address }) => ({ name: consumer, address, actor: actor.name })
+    const body = await read(pullRequest)
+    return this.service.pull(name, body, callerOf(body), gone.signal)
+  }
+
+  close(): void {
+    this.service.close()
+  }
+}

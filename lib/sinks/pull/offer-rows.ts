@@ -1,0 +1,71 @@
+import type { Lease } from '@/lib/delivery/store/lease'
+import { prepared, type Sql } from '@/lib/platform/postgres'
+import type { Verdicts } from './wire'
+
+export interface OfferState {
+  id: string
+  count: number
+  taken: number
+  answers: Verdicts[] | null
+}
+
+const insert = prepared(
+  'insert-pull-offer',
+  `INSERT INTO pull_offer (id, subscription_id, epoch, count, bounds, data)
+   VALUES ($1, $2, $3, cardinality($4::int[]) - 1, $4, $5) ON CONFLICT (id) DO NOTHING`,
+)
+
+/** Safe to repeat. */
+export async function insertOffer(sql: Sql, lease: Lease, id: string, messages: string[]): Promise<void> {
+  let end = 0
+  const bounds = [0]
+  for (const message of messages) {
+    end += Buffer.byteLength(message) + 1
+    bounds.push(end)
+  }
+  const data = Buffer.allocUnsafe(end)
+  messages.forEach((message, index) => {
+    const start = bounds[index] as number
+    data[start + data.write(message, start)] = 0x2c
+  })
+  await insert(sql, id, lease.id, lease.epoch, `{${bounds}}`, data)
+}
+
+const collect = prepared<OfferState>(
+  'collect-pull-answers',
+  `WITH removed AS (DELETE FROM pull_offer WHERE id = ANY($2)),
+        answer AS (DELETE FROM pull_answer WHERE offer_id = ANY($1) RETURNING *)
+   SELECT id, count, taken, answers FROM pull_offer LEFT JOIN (
+     SELECT offer_id AS id, json_agg(verdicts ORDER BY answer.id) AS answers FROM answer GROUP BY offer_id
+   ) a USING (id) WHERE id = ANY($1)`,
+)
+
+/** Takes the answers to the `open` offers, and removes the `finished` ones. */
+export const collectAnswers = (sql: Sql, open: string[], finished: string[]) => collect(sql, open, finished)
+
+/** Nothing more of these is handed out. */
+export async function withdrawOffers(sql: Sql, ids: string[]): Promise<void> {
+  await sql.query(
+    `UPDATE pull_offer SET count = taken WHERE id IN (
+       SELECT id FROM pull_offer WHERE id = ANY($1) AND taken < count ORDER BY place FOR NO KEY UPDATE)`,
+    [ids],
+  )
+}
+
+/** Answers to the first `expired` messages are refused from now on. */
+export async function markExpired(sql: Sql, id: string, expired: number): Promise<void> {
+  await sql.query('UPDATE pull_offer SET expired = $2 WHERE id = $1', [id, expired])
+}
+
+/** Removes what belongs to a passed turn or a deleted subscription. */
+export async function sweepPullRows(sql: Sql): Promise<void> {
+  await sql.query(
+    `DELETE FROM pull_offer WHERE id IN (
+       SELECT id FROM pull_offer o WHERE NOT EXISTS (
+         SELECT FROM subscription s WHERE s.id = subscription_id AND s.epoch = o.epoch AND lease_until IS NOT NULL)
+       FOR UPDATE SKIP LOCKED);
+     DELETE FROM pull_pace WHERE subscription_id NOT IN (SELECT id FROM subscription);
+     DELETE FROM pull_consumer
+     WHERE last_seen_at < now() - interval '1 day' OR subscription_id NOT IN (SELECT id FROM subscription)`,
+  )
+}

@@ -1,0 +1,25 @@
+import { z } from 'zod'
+
+export const pullSettings = z
+  .strictObject({
+    type: z.literal('pull'),
+    level: z
+      .enum(['high', 'low'])
+      .default('high')
+      .meta({
+        title: 'Consumers',
+        description:
+          'Low-level consumers read the log as it is: order, retries, rules, scripts and Transit are theirs to do.',
+        labels: { high: 'Acknowledge each message', low: 'Fetch by offset and commit (low level)' },
+      }),
+    batchSize: z.number().int().min(1).max(1000).default(64).meta({
+      title: 'Batch size',
+      description: 'At most this many messages times the concurrency are with consumers at once.',
+      advanced: true,
+    }),
+  })
+  .meta({ title: 'Pull (SDK or HTTP)' })
+export type PullSettings = z.output<typeof pullSettings>
+
+export const pullTarget = ({ level }: PullSettings) =>
+  level === 'low' ? 'Low-level consumers' : 'Pull consumers'
