@@ -2,7 +2,7 @@ import Link from 'next/link'
 import type { Answer } from '@/components/api/client'
 import { links } from '@/components/api/links'
 import { CodeBlock } from '@/components/ui/code'
-import { formatBytes, formatCount, formatTime, indentJson } from '@/components/ui/format'
+import { counted, formatBytes, formatCount, formatTime, indentJson } from '@/components/ui/format'
 import { Facts } from '@/components/ui/page'
 
 export type Message = Omit<Answer<'GET /messages/{id}'>, 'topic'>
@@ -26,7 +26,19 @@ export function MessageDetail({ message, topic }: { message: Message; topic: str
           ['Position', `Queue ${message.queue}, offset ${formatCount(message.offset)}`],
           ['Key', message.key],
           ['Arrived', formatTime(message.time)],
-          ['From', <Origin key="origin" origin={message.origin} />],
+          [
+            'From',
+            message.origin || !message.causedBy ? <Origin key="origin" origin={message.origin} /> : null,
+          ],
+          [
+            'Caused by',
+            message.causedBy && (
+              <Link key="cause" href={links.message(message.causedBy)} className="link text-accent">
+                {message.causedBy}
+              </Link>
+            ),
+          ],
+          ['Hops', message.hops > 0 ? `${counted(message.hops, 'topic')} before this one` : null],
           [
             'Content',
             `${contentType}, ${formatBytes(message.size)}${encoding === 'base64' ? ', shown in base64' : ''}`,
@@ -54,5 +66,6 @@ function Origin({ origin }: Pick<Message, 'origin'>) {
       </Link>
     )
   }
+  if (origin?.type === 'delayed') return `Delayed message ${origin.id}, occurrence ${origin.occurrence}`
   return origin?.type === 'api' ? `The API, by ${origin.by}` : 'Unknown'
 }

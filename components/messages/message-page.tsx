@@ -2,9 +2,15 @@
 
 import { useApi } from '@/components/api/hooks'
 import { links } from '@/components/api/links'
+import { ButtonLink } from '@/components/ui/button'
 import { Card, Page } from '@/components/ui/page'
 import { Loaded } from '@/components/ui/states'
-import { MessageDetail } from './message-detail'
+import { type Message, MessageDetail } from './message-detail'
+import { PAGE_SIZE } from './scan'
+
+/** A page of its queue with the message in the middle. */
+const around = ({ queue, offset }: Message) =>
+  `queue=${queue}&offset=${Math.max(0, offset - Math.floor(PAGE_SIZE / 2))}`
 
 export function MessagePage(params: { id: string }) {
   const query = useApi('GET /messages/{id}', { params }, { every: false })
@@ -20,6 +26,13 @@ export function MessagePage(params: { id: string }) {
               [topic, links.topic(topic)],
             ]
           : [['Topics', '/topics']]
+      }
+      actions={
+        query.data && (
+          <ButtonLink href={`${links.topic(query.data.topic)}?view=messages&${around(query.data)}`}>
+            Show in the topic
+          </ButtonLink>
+        )
       }
     >
       <Card padded>

@@ -1,75 +1,83 @@
-import Link from 'next/link'
-import type { Answer } from '@/components/api/client'
-import { useApi } from '@/components/api/hooks'
-import { links } from '@/components/api/links'
-import { CodeBlock } from '@/components/ui/code'
-import { formatBytes, formatCount } from '@/components/ui/format'
+import { Crosshair, Download, Pause, Play, Send } from 'lucide-react'
+import { type Answer, ApiError } from '@/components/api/client'
+import { Badge } from '@/components/ui/badge'
+import { Button } from '@/components/ui/button'
+import { DialogButton } from '@/components/ui/dialog'
 import { Card } from '@/components/ui/page'
 import { EmptyState, Loaded } from '@/components/ui/states'
-import { type Column, Table } from '@/components/ui/table'
-import { RelativeTime } from '@/components/ui/time'
-import type { Message } from './message-detail'
+import { ExportDialog } from './export-dialog'
+import { JumpDialog } from './jump-dialog'
+import { MessageTable } from './message-table'
+import { NoMessages } from './no-messages'
+import { PublishDialog } from './publish-dialog'
+import { isComplete } from './scan'
+import { Pager, SearchProgress } from './scan-controls'
+import { SearchBar } from './search-bar'
+import { useScan } from './use-scan'
+import { useViewState } from './view-state'
 
-const COLUMNS: Column<Message>[] = [
-  {
-    title: 'Queue · offset',
-    cell: ({ id, queue, offset }) => (
-      <Link href={links.message(id)} prefetch={false} className="link whitespace-nowrap text-accent">
-        {queue} · {formatCount(offset)}
-      </Link>
-    ),
-  },
-  {
-    title: 'Key',
-    minor: true,
-    cell: ({ key }) => (
-      <p className="max-w-48 truncate" title={key ?? undefined}>
-        {key ?? '—'}
-      </p>
-    ),
-  },
-  {
-    title: 'Body',
-    className: 'w-full max-w-0',
-    cell: ({ body, encoding, contentType }) => (
-      <p className="truncate font-mono text-xs text-muted">
-        {encoding === 'utf8' ? body.slice(0, 300) : `Binary, ${contentType}`}
-      </p>
-    ),
-  },
-  { title: 'Size', numeric: true, minor: true, cell: ({ size }) => formatBytes(size) },
-  { title: 'Arrived', numeric: true, cell: ({ time }) => <RelativeTime time={time} /> },
-]
+export function Messages({ topic }: { topic: Answer<'GET /topics/{topic}'> }) {
+  const view = useViewState()
+  const { query, pause } = useScan(topic.name, view)
+  const { error, data } = query
+  const refusal = error instanceof ApiError && (error.status === 400 || error.status === 422) && error
+  const following = view.live && !view.stopped
+  const delayed = 'delayed' in topic && topic.delayed === true
 
-export function Messages({ topic: { name: topic } }: { topic: Answer<'GET /topics/{topic}'> }) {
-  const query = useApi('GET /topics/{topic}/messages', { params: { topic } })
   return (
-    <Card title="Latest messages">
-      <Loaded query={query}>
-        {({ items }) =>
-          items.length > 0 ? (
-            <Table label="Latest messages" columns={COLUMNS} rows={items} keyOf={({ id }) => id} />
-          ) : (
-            <EmptyState title="No messages yet">
-              <p className="mb-3">
-                Publish one with a key from{' '}
-                <Link href="/settings" className="link underline">
-                  Settings
-                </Link>
-                :
-              </p>
-              <CodeBlock label="the command" text={publishCommand(topic)} />
-            </EmptyState>
-          )
-        }
-      </Loaded>
+    <Card
+      title={
+        <span className="flex items-center gap-2">
+          Messages {following ? <Badge tone="good">Live</Badge> : <Badge>Paused</Badge>}
+        </span>
+      }
+      actions={
+        <>
+          <Button small disabled={following && !data} onClick={following ? pause : () => view.moveTo({})}>
+            {following ? <Pause /> : <Play />} {following ? 'Pause' : 'Go live'}
+          </Button>
+          <DialogButton small dialog={(close) => <JumpDialog topic={topic} view={view} onClose={close} />}>
+            <Crosshair /> Jump to
+          </DialogButton>
+          <DialogButton
+            small
+            disabled={Boolean(refusal)}
+            dialog={(close) => <ExportDialog topic={topic} filter={view.filter} onClose={close} />}
+          >
+            <Download /> Export
+          </DialogButton>
+          {!delayed && (
+            <DialogButton small dialog={(close) => <PublishDialog topic={topic} onClose={close} />}>
+              <Send /> Publish a test message
+            </DialogButton>
+          )}
+        </>
+      }
+    >
+      <SearchBar filter={view.filter} queues={topic.queues} onSearch={view.filterBy} />
+      {refusal ? (
+        <div role="alert">
+          <EmptyState title="This search cannot be run">
+            {refusal.errors[0]?.message ?? refusal.message}
+          </EmptyState>
+        </div>
+      ) : (
+        <Loaded query={query}>
+          {(scan) => (
+            <>
+              {view.searching && <SearchProgress scan={scan} view={view} />}
+              {scan.items.length > 0 && (
+                <MessageTable
+                  messages={view.order === 'oldest' ? scan.items.toReversed() : scan.items}
+                  sought={view.filter.text}
+                />
+              )}
+              {scan.items.length === 0 && isComplete(scan) && <NoMessages topic={topic.name} view={view} />}
+              {isComplete(scan) && <Pager scan={scan} view={view} />}
+            </>
+          )}
+        </Loaded>
+      )}
     </Card>
   )
 }
-
-const publishCommand = (topic: string) =>
-  [
-    `curl ${location.origin}/api/v1/topics/${topic}/messages`,
-    '-H "Authorization: Bearer $MILLRACE_KEY"',
-    `-H 'Content-Type: application/json' -d '{"hello":"world"}'`,
-  ].join(' \\\n  ')

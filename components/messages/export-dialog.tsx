@@ -1,0 +1,80 @@
+import { Download } from 'lucide-react'
+import { useState } from 'react'
+import { type Answer, addressOf } from '@/components/api/client'
+import { Button, buttonClass } from '@/components/ui/button'
+import { Choice } from '@/components/ui/choice'
+import { Dialog } from '@/components/ui/dialog'
+import { counted, formatBytes, formatTime } from '@/components/ui/format'
+import { Facts } from '@/components/ui/page'
+import type { Filter } from './view-state'
+
+const ABOUT = {
+  ndjson: 'One JSON object a line. Every body is kept byte for byte.',
+  csv: 'For spreadsheets. A cell that would be read as a formula gets an apostrophe in front.',
+}
+
+interface ExportDialogProps {
+  topic: Answer<'GET /topics/{topic}'>
+  filter: Filter
+  onClose(): void
+}
+
+export function ExportDialog({ topic, filter, onClose }: ExportDialogProps) {
+  const [format, setFormat] = useState<keyof typeof ABOUT>('ndjson')
+  const filtered = Object.keys(filter).length > 0
+  const all = counted(topic.messages, 'message')
+  return (
+    <Dialog
+      title="Export messages"
+      description={
+        filtered
+          ? `All that match this search, out of ${all}, oldest first.`
+          : `The whole topic, oldest first: ${all}, about ${formatBytes(topic.bytes)}.`
+      }
+      onClose={onClose}
+    >
+      <div className="flex flex-col gap-4">
+        {filtered && (
+          <Facts
+            items={[
+              ['Id', filter.id],
+              ['Key', filter.key],
+              ['Text', filter.text],
+              ['JSONPath', filter.path],
+              ['Value', filter.value],
+              ['Queue', filter.queue],
+              ['Arrived from', filter.since && formatTime(filter.since)],
+              ['Arrived before', filter.until && formatTime(filter.until)],
+            ]}
+          />
+        )}
+        <div className="flex flex-col gap-1.5">
+          <Choice
+            label="Format"
+            value={format}
+            options={[
+              ['ndjson', 'NDJSON'],
+              ['csv', 'CSV'],
+            ]}
+            onChange={(chosen) => setFormat(chosen)}
+          />
+          <p className="text-xs text-muted">{ABOUT[format]}</p>
+        </div>
+        <div className="flex justify-end gap-2">
+          <Button onClick={onClose}>Cancel</Button>
+          <a
+            download
+            href={addressOf('GET /topics/{topic}/export', {
+              params: { topic: topic.name },
+              query: { ...filter, format },
+            })}
+            className={buttonClass({ look: 'primary' })}
+            onClick={onClose}
+          >
+            <Download /> Download
+          </a>
+        </div>
+      </div>
+    </Dialog>
+  )
+}

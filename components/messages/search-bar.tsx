@@ -1,0 +1,133 @@
+import clsx from 'clsx'
+import { Search, SlidersHorizontal, X } from 'lucide-react'
+import { type FormEvent, useState } from 'react'
+import { Select } from '@/components/form/controls'
+import { Button } from '@/components/ui/button'
+import { fromLocalTime, toLocalTime } from './local-time'
+import { QueueField, TimeField } from './range-fields'
+import type { Filter } from './view-state'
+
+const KINDS = {
+  text: { label: 'Text', hint: 'Text in the body, key or properties' },
+  key: { label: 'Key', hint: 'The exact key' },
+  path: { label: 'JSONPath', hint: '$.customer.id' },
+  id: { label: 'Id', hint: 'm_5k2x9a_0_17' },
+}
+type Kind = keyof typeof KINDS
+const NAMES = Object.keys(KINDS) as Kind[]
+
+interface SearchBarProps {
+  filter: Filter
+  queues: number
+  onSearch(filter: Filter): void
+}
+
+const identityOf = (filter: Filter) =>
+  JSON.stringify(
+    Object.entries(filter)
+      .filter(([, given]) => given)
+      .sort(),
+  )
+
+/** Starts afresh when something else changes the filter. A search of its own leaves the focus where it is. */
+export function SearchBar({ filter, queues, onSearch }: SearchBarProps) {
+  const current = identityOf(filter)
+  const [known, setKnown] = useState({ current, submitted: current, generation: 0 })
+  if (known.current !== current)
+    setKnown({
+      current,
+      submitted: current,
+      generation: known.generation + (current === known.submitted ? 0 : 1),
+    })
+  const search = (next: Filter) => {
+    setKnown({ ...known, submitted: identityOf(next) })
+    onSearch(next)
+  }
+  return (
+    <SearchForm
+      key={known.generation}
+      filter={filter}
+      queues={queues}
+      onSearch={search}
+      onClear={() => onSearch({})}
+    />
+  )
+}
+
+function SearchForm({ filter, queues, onSearch, onClear }: SearchBarProps & { onClear(): void }) {
+  const firstKind = NAMES.find((name) => name in filter) ?? 'text'
+  const [kind, setKind] = useState(firstKind)
+  const [queue, setQueue] = useState(filter.queue ?? '')
+  const [narrowing, setNarrowing] = useState(Boolean(filter.queue || filter.since || filter.until))
+
+  function submit(event: FormEvent<HTMLFormElement>) {
+    event.preventDefault()
+    const form = new FormData(event.currentTarget)
+    const typed = (name: string) => String(form.get(name) ?? '')
+    onSearch({
+      [kind]: kind === 'path' || kind === 'id' ? typed('sought').trim() : typed('sought'),
+      value: typed('value'),
+      queue: narrowing ? queue : undefined,
+      since: fromLocalTime(typed('since')),
+      until: fromLocalTime(typed('until')),
+    })
+  }
+
+  return (
+    <search className="border-b px-4 py-3">
+      <form className="flex flex-col gap-3" onSubmit={submit}>
+        <div className="flex flex-wrap gap-2">
+          <div className="w-30">
+            <Select
+              aria-label="Search by"
+              value={kind}
+              options={NAMES.map((name) => [name, KINDS[name].label])}
+              onChange={(chosen) => setKind(chosen as Kind)}
+            />
+          </div>
+          <SearchInput name="sought" label="Search for" hint={KINDS[kind].hint} value={filter[firstKind]} />
+          {kind === 'path' && (
+            <SearchInput name="value" label="Value" hint="Equals (empty: any value)" value={filter.value} />
+          )}
+          <Button type="submit">
+            <Search /> Search
+          </Button>
+          <Button
+            look="quiet"
+            aria-expanded={narrowing}
+            className={clsx(narrowing && 'bg-sunken')}
+            onClick={() => setNarrowing(!narrowing)}
+          >
+            <SlidersHorizontal /> Range
+          </Button>
+          {Object.keys(filter).length > 0 && (
+            <Button look="quiet" onClick={onClear}>
+              <X /> Clear
+            </Button>
+          )}
+        </div>
+        {narrowing && (
+          <div className="grid gap-3 md:grid-cols-[14rem_14rem_6rem]">
+            <TimeField name="since" label="Arrived from" defaultValue={toLocalTime(filter.since)} />
+            <TimeField name="until" label="Arrived before" defaultValue={toLocalTime(filter.until)} />
+            <QueueField offersAll queues={queues} value={queue} onChange={setQueue} />
+          </div>
+        )}
+      </form>
+    </search>
+  )
+}
+
+function SearchInput(props: { name: string; label: string; hint: string; value: string | undefined }) {
+  return (
+    <input
+      name={props.name}
+      aria-label={props.label}
+      placeholder={props.hint}
+      defaultValue={props.value}
+      autoComplete="off"
+      spellCheck={false}
+      className="control flex-1 basis-40"
+    />
+  )
+}
