@@ -1,0 +1,14 @@
+export { Reject, RetryLater } from '@/lib/sdk/answers'
+export { RapidApplication } from './application'
+export {
+  type MessageContext,
+  type MessageMetadata,
+  RapidsConnection,
+  type StatusListener,
+} from './connection'
+export { newMessage, newNeed } from './messages'
+export type { Packet } from './packet'
+export type { MessageProblems } from './problems'
+export { type PacketListener, River } from './river'
+export type { RuleSet } from './rule-set'
+export { TestRapid } from './test-rapid'
