@@ -16,7 +16,8 @@ if (unknown) {
   process.exit(1)
 }
 
-process.on('SIGINT', () => stopEverything().then(() => process.exit(130)))
+for (const signal of ['SIGINT', 'SIGTERM'])
+  process.on(signal, () => stopEverything().then(() => process.exit(1)))
 process.on('uncaughtException', (error) => {
   console.error(error.stack)
   void stopEverything().then(() => process.exit(1))

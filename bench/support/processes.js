@@ -6,8 +6,13 @@ const stops = []
 /** Runs when the suite ends, latest first. */
 export const onStop = (stop) => stops.push(stop)
 
-export async function stopEverything() {
-  for (const stop of stops.splice(0).reverse()) await stop()
+let stopping = Promise.resolve()
+
+export function stopEverything() {
+  stopping = stopping.then(async () => {
+    for (const stop of stops.splice(0).reverse()) await stop()
+  })
+  return stopping
 }
 
 async function end(child) {
