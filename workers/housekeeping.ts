@@ -1,4 +1,6 @@
+import { applyRetention } from '@/lib/delivery/retention'
 import { SAMPLE_SECONDS, takeSample } from '@/lib/delivery/samples'
+import { sweepDeletedTopics } from '@/lib/log/deleted-topics'
 import { sweepExpiredKeys } from '@/lib/log/idempotency'
 import { sweepAbandonedStages } from '@/lib/log/stage'
 import { reportRedisError } from '@/lib/platform/redis'
@@ -13,6 +15,8 @@ const CHORES: Record<
   { everySeconds: number; run(runtime: Runtime, stopping: AbortSignal): Promise<unknown> }
 > = {
   sample: { everySeconds: SAMPLE_SECONDS, run: ({ sql }) => takeSample(sql) },
+  retention: { everySeconds: 5, run: ({ sql }, stopping) => applyRetention(sql, stopping) },
+  'deleted-topics': { everySeconds: 5, run: ({ sql }, stopping) => sweepDeletedTopics(sql, stopping) },
   sweep: {
     everySeconds: 60,
     async run({ sql }, stopping) {
@@ -26,8 +30,16 @@ const CHORES: Record<
 /** Regular chores, each on a BullMQ scheduler, so that one worker of many does it. */
 export const startHousekeeping: StartDuty = (runtime, stopping) => {
   const chores = Object.entries(CHORES)
-  const { queue, close } = openQueue(runtime, 'housekeeping', chores.length, async ({ name }) => {
-    await CHORES[name]?.run(runtime, stopping)
+  // A chore that outlasts its period must not come to fill every place with copies of itself.
+  const underWay = new Set<string>()
+  const { queue, close } = openQueue(runtime, 'housekeeping', chores.length + 1, async ({ name }) => {
+    if (underWay.has(name)) return
+    underWay.add(name)
+    try {
+      await CHORES[name]?.run(runtime, stopping)
+    } finally {
+      underWay.delete(name)
+    }
   })
 
   // Redis may have been emptied.

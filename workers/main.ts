@@ -3,11 +3,12 @@ import { once } from 'node:events'
 import { logger } from '@/lib/platform/logger'
 import { openRuntime } from '@/lib/platform/runtime'
 import { type Connections, readSettings } from '@/lib/platform/settings'
+import { startDelayed } from './delayed'
 import { startDelivery } from './deliver'
 import { startHousekeeping } from './housekeeping'
 import { startKbart } from './kbart'
 
-const DUTIES = [startDelivery, startKbart, startHousekeeping]
+const DUTIES = [startDelivery, startDelayed, startKbart, startHousekeeping]
 const ORPHAN_GRACE_MS = 3_000
 
 process.setSourceMapsEnabled(true)

@@ -1,7 +1,6 @@
 'use client'
 
 import { Pencil, Plus } from 'lucide-react'
-import { type Answer, api } from '@/components/api/client'
 import { useApi } from '@/components/api/hooks'
 import { links } from '@/components/api/links'
 import { FormDialog } from '@/components/form/form-dialog'
@@ -10,14 +9,23 @@ import { SubscriptionList } from '@/components/subscriptions/subscription-list'
 import { ButtonLink } from '@/components/ui/button'
 import { Choice } from '@/components/ui/choice'
 import { DialogButton } from '@/components/ui/dialog'
-import { formatBytes, formatCount } from '@/components/ui/format'
+import { formatBytes, formatCount, formatRate } from '@/components/ui/format'
 import { Card, Page, Stats } from '@/components/ui/page'
 import { Loaded } from '@/components/ui/states'
 import { type Column, Table } from '@/components/ui/table'
 import { RelativeTime } from '@/components/ui/time'
 import { useUrlState } from '@/components/ui/url-state'
+import { DelayedMessages } from './delayed-messages'
+import { DeleteTopicButton } from './delete-topic'
+import { Holds } from './holds'
+import { formValues, retentionText, saveTopic, type Topic } from './settings'
+import { TopicBadges } from './topic-badges'
 
-type Topic = Answer<'GET /topics/{topic}'>
+const VIEWS: [string, string][] = [
+  ['messages', 'Messages'],
+  ['subscriptions', 'Subscriptions'],
+  ['queues', 'Queues'],
+]
 
 const QUEUE_COLUMNS: Column<Topic['queueStates'][number]>[] = [
   { title: 'Queue', cell: ({ queue }) => queue },
@@ -34,35 +42,43 @@ const QUEUE_COLUMNS: Column<Topic['queueStates'][number]>[] = [
 export function TopicPage(params: { topic: string }) {
   const query = useApi('GET /topics/{topic}', { params })
   const url = useUrlState()
-  const view = url.get('view') ?? 'messages'
+  const view = url.get('view') ?? (query.data?.delayed ? 'delayed' : 'messages')
   return (
     <Page
       title={params.topic}
       trail={[['Topics', '/topics']]}
+      status={query.data && <TopicBadges topic={query.data} />}
       description={query.data?.description}
       actions={query.data && <Actions topic={query.data} />}
     >
       <Loaded query={query}>
         {(topic) => (
           <>
+            <Holds topic={topic} />
             <Stats
               items={[
                 { label: 'Messages', value: formatCount(topic.messages) },
                 { label: 'Size', value: formatBytes(topic.bytes) },
                 { label: 'Subscriptions', value: formatCount(topic.subscriptions) },
+                {
+                  label: 'Retention',
+                  value: retentionText(topic.retentionHours),
+                  note:
+                    topic.retentionHours !== null &&
+                    topic.subscriptions === 0 &&
+                    'Once it has a subscription',
+                },
+                { label: 'Rate limit', value: topic.rateLimit ? formatRate(topic.rateLimit) : 'None' },
                 { label: 'Last message', value: <RelativeTime time={topic.lastMessageAt} /> },
               ]}
             />
             <Choice
               label="View"
               value={view}
-              options={[
-                ['messages', 'Messages'],
-                ['subscriptions', 'Subscriptions'],
-                ['queues', 'Queues'],
-              ]}
-              onChange={(chosen) => url.set({ view: chosen })}
+              options={topic.delayed ? [['delayed', 'Delayed'], ...VIEWS] : VIEWS}
+              onChange={(chosen) => url.set({ view: chosen, search: undefined, page: undefined })}
             />
+            {view === 'delayed' && topic.delayed && <DelayedMessages topic={topic.name} />}
             {view === 'messages' && <Messages topic={topic} />}
             {view === 'subscriptions' && <SubscriptionList filter={{ topic: topic.name }} />}
             {view === 'queues' && (
@@ -86,15 +102,16 @@ function Actions({ topic }: { topic: Topic }) {
   const params = { topic: topic.name }
   return (
     <>
+      <DeleteTopicButton topic={topic.name} />
       <DialogButton
         dialog={(close) => (
           <FormDialog
             title={`Edit ${topic.name}`}
             route="PUT /topics/{topic}"
-            initial={topic}
+            initial={formValues(topic)}
             editing
             verb="Save"
-            submit={(body) => api('PUT /topics/{topic}', { params, body })}
+            submit={(body) => saveTopic(topic.name, body)}
             onClose={close}
           />
         )}

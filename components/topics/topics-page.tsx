@@ -13,12 +13,19 @@ import { EmptyState } from '@/components/ui/states'
 import type { Column } from '@/components/ui/table'
 import { RelativeTime } from '@/components/ui/time'
 import { useListState } from '@/components/ui/url-state'
+import { saveTopic } from './settings'
+import { TopicBadges } from './topic-badges'
 
 const COLUMNS: Column<Answer<'GET /topics/{topic}'>>[] = [
   {
     title: 'Name',
     sort: 'name',
-    cell: ({ name, description }) => <NameCell name={name} href={links.topic(name)} note={description} />,
+    cell: (topic) => (
+      <div className="flex flex-wrap items-center gap-x-2">
+        <NameCell name={topic.name} href={links.topic(topic.name)} note={topic.description} />
+        <TopicBadges topic={topic} />
+      </div>
+    ),
   },
   { title: 'Messages', sort: 'messages', numeric: true, cell: ({ messages }) => formatCount(messages) },
   { title: 'Size', sort: 'bytes', numeric: true, minor: true, cell: ({ bytes }) => formatBytes(bytes) },
@@ -51,7 +58,7 @@ export function NewTopicButton() {
       description="A topic keeps messages in order, for any number of groups to read."
       route="PUT /topics/{topic}"
       read={(topic) => api('GET /topics/{topic}', { params: { topic } })}
-      put={(topic, body) => api('PUT /topics/{topic}', { params: { topic }, body })}
+      put={saveTopic}
       pageOf={links.topic}
     />
   )

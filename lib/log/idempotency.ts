@@ -30,15 +30,21 @@ const saveReceipts = prepared(
    FROM unnest($2::text[], $3::jsonb[]) AS saved (key, receipt) WHERE i.topic_id = $1 AND i.key = saved.key`,
 )
 
+const releaseKeys = prepared(
+  'release-idempotency-keys',
+  'DELETE FROM idempotency_key WHERE topic_id = $1 AND key = ANY($2)',
+)
+
 /**
  * Runs `store` on the requests that are not repeats, inside the caller's transaction, and returns an
- * answer for every request: its own, the one that its key got before, or a refusal.
+ * answer for every request: its own, the one that its key got before, or a refusal. A request
+ * that `store` refuses leaves its key free for the next try.
  */
 export async function storeOnce<Request extends { idempotency?: Idempotency | undefined }, Answer>(
   transaction: Sql,
   topicId: number,
   requests: Request[],
-  store: (fresh: Request[]) => Promise<Answer[]>,
+  store: (fresh: Request[]) => Promise<(Answer | Problem)[]>,
 ): Promise<(Answer | Problem)[]> {
   const firstUses = new Map<string, Idempotency>()
   for (const { idempotency } of requests) {
@@ -61,9 +67,13 @@ export async function storeOnce<Request extends { idempotency?: Idempotency | un
   for (const [{ idempotency }, receipt] of own) {
     if (idempotency) known.set(idempotency.key, { fingerprint: idempotency.fingerprint, receipt })
   }
-  if (claimed.size > 0) {
-    const receipts = [...claimed].map((key) => JSON.stringify(known.get(key)?.receipt))
-    await saveReceipts(transaction, topicId, [...claimed], receipts)
+  const isRefused = (key: string) => known.get(key)?.receipt instanceof Problem
+  const refused = [...claimed].filter(isRefused)
+  if (refused.length > 0) await releaseKeys(transaction, topicId, refused)
+  const stored = [...claimed].filter((key) => !isRefused(key))
+  if (stored.length > 0) {
+    const receipts = stored.map((key) => JSON.stringify(known.get(key)?.receipt))
+    await saveReceipts(transaction, topicId, stored, receipts)
   }
 
   return requests.map((request) => {

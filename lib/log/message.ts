@@ -2,7 +2,10 @@ export const MAX_MESSAGE_BYTES = 4 * 1024 * 1024
 export const MAX_KEY_BYTES = 1024
 
 /** Where a message entered Millrace. */
-export type MessageOrigin = { type: 'api'; by: string } | { type: 'kbart'; upload: string; line: number }
+export type MessageOrigin =
+  | { type: 'delayed'; id: string; occurrence: number }
+  | { type: 'api'; by: string }
+  | { type: 'kbart'; upload: string; line: number }
 
 /** What a message carries beside its key and body. Messages of one request share one object. */
 export interface Envelope {
@@ -35,6 +38,8 @@ export interface TopicRef {
   readonly id: number
   readonly name: string
   readonly queues: number
+  /** Such a topic refuses every append but that of its own due messages. */
+  readonly delayed?: boolean
 }
 
 /** Has no dot, which Standard Webhooks forbids in an id. */

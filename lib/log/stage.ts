@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { onlyRow, prepared, type Sql } from '@/lib/platform/postgres'
+import { Problem } from '@/lib/platform/problem'
 import { ADVANCE_HEADS, packed, UNPACK_BATCHES } from './append'
 import type { NewMessage, TopicRef } from './message'
 import { type QueueBatch, TopicWriter } from './topic-writer'
@@ -59,8 +60,11 @@ export class Stage {
   /** Run it in the transaction that moves the source's position, then send the APPENDED hint. */
   async commit(transaction: Sql): Promise<void> {
     const { placed } = onlyRow(await placeStaged(transaction, this.topic.id, this.id))
-    if (placed !== this.added)
-      throw new Error(`Only ${placed} of ${this.added} staged messages were still there`)
+    if (placed === this.added) return
+    const { rowCount } = await transaction.query('SELECT FROM topic WHERE id = $1', [this.topic.id])
+    if (rowCount === 0)
+      throw new Problem(404, `The topic "${this.topic.name}" was deleted meanwhile. Nothing was published.`)
+    throw new Error(`Only ${placed} of ${this.added} staged messages were still there`)
   }
 
   /** Does nothing once committed. */

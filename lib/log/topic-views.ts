@@ -8,6 +8,9 @@ export const topicView = z.object({
   name: z.string(),
   description: z.string(),
   queues: z.number(),
+  delayed: z.boolean(),
+  rateLimit: z.number().nullable(),
+  retentionHours: z.number().nullable(),
   messages: z.number().describe('How many the topic holds now.'),
   bytes: z.number().describe('Their size, with keys and properties.'),
   subscriptions: z.number(),
@@ -22,7 +25,8 @@ export type TopicView = z.output<typeof topicView>
 export const topicListQuery = sortedListQuery('name', 'messages', 'bytes', 'lastMessageAt')
 
 const TOPIC_VIEWS = `
-  SELECT t.name, t.description, t.queues, h.*, iso(t.created_at) AS "createdAt",
+  SELECT t.name, t.description, t.queues, t.delayed, t.rate_limit AS "rateLimit",
+         t.retention_hours AS "retentionHours", h.*, iso(t.created_at) AS "createdAt",
          (SELECT count(*) FROM subscription WHERE topic_id = t.id) AS subscriptions
   FROM topic t, LATERAL (
     SELECT sum(next_offset - first_offset)::bigint AS messages, sum(bytes)::bigint AS bytes,

@@ -1,6 +1,7 @@
 import { randomInt } from 'node:crypto'
 import { crc32 } from 'node:zlib'
 import { BatchWriter, type EncodedBatch } from './batch-format'
+import { refuseDelayTopic } from './delayed/refusals'
 import type { NewMessage, TopicRef } from './message'
 
 export interface QueueBatch extends EncodedBatch {
@@ -16,6 +17,7 @@ export class TopicWriter {
   private keylessQueue = 0
 
   constructor(private readonly topic: TopicRef) {
+    refuseDelayTopic(topic)
     this.writers = Array.from({ length: topic.queues }, () => new BatchWriter())
     this.counts = this.writers.map(() => 0)
   }

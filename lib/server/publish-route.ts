@@ -5,7 +5,8 @@ import { LRUCache } from 'lru-cache'
 import { z } from 'zod'
 import type { Actor } from '@/lib/access/actor'
 import { publishQuery } from '@/lib/api/operations/publish'
-import type { Receipt } from '@/lib/log/append'
+import { MAX_DELAYED_A_REQUEST, tooManyDelayed } from '@/lib/log/delayed/schedule'
+import { parseTiming } from '@/lib/log/delayed/timing'
 import { type Envelope, MAX_MESSAGE_BYTES } from '@/lib/log/message'
 import {
   isNdjson,
@@ -14,7 +15,7 @@ import {
   parseLines,
   parseSingle,
 } from '@/lib/log/parse-publish'
-import { Publisher } from '@/lib/log/publisher'
+import { type PublishAnswer, Publisher } from '@/lib/log/publisher'
 import { JsonPath } from '@/lib/platform/json-path'
 import { Problem, parseOrRefuse } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
@@ -48,15 +49,22 @@ export class PublishRoute {
     this.publisher = new Publisher(runtime)
   }
 
-  async answer(request: IncomingMessage, actor: Actor, topicName: string, query: string): Promise<Receipt> {
+  async answer(
+    request: IncomingMessage,
+    actor: Actor,
+    topicName: string,
+    query: string,
+  ): Promise<PublishAnswer> {
     const topic = await this.publisher.topic(topicName)
     const { headers } = request
     if (headers['content-encoding'] && headers['content-encoding'] !== 'identity') {
       throw new Problem(415, 'Send the body uncompressed, without Content-Encoding.')
     }
-    if (headers['millrace-deliver-at']) {
-      throw new Problem(400, `"${topic.name}" is not a delay topic, so it takes no Millrace-Deliver-At.`)
-    }
+    const timing = parseTiming(
+      topic,
+      headers['millrace-deliver-at']?.toString(),
+      headers['millrace-repeat']?.toString(),
+    )
     const contentType = shortHeader(request, 'content-type') ?? 'application/octet-stream'
     const idempotencyKey = shortHeader(request, 'idempotency-key')
     const lines = isNdjson(contentType)
@@ -72,6 +80,7 @@ export class PublishRoute {
 
     return this.bodies.read(request, lines ? MANY_MESSAGES : ONE_MESSAGE, async (body) => {
       const messages = lines ? await parseLines(body, options) : [parseSingle(body, options)]
+      if (timing && messages.length > MAX_DELAYED_A_REQUEST) throw tooManyDelayed()
       const overhead = lines ? JSON.stringify(options.envelope).length + (options.key?.length ?? 0) : 0
       const bytes = body.length + overhead * messages.length
       if (bytes > MAX_STORED_BYTES) {
@@ -83,11 +92,19 @@ export class PublishRoute {
       const idempotency = idempotencyKey && {
         key: idempotencyKey,
         fingerprint: createHash('sha256')
-          .update(JSON.stringify([lines, options.key, options.keyPath?.source, options.envelope.properties]))
+          .update(
+            JSON.stringify([
+              lines,
+              options.key,
+              options.keyPath?.source,
+              options.envelope.properties,
+              timing,
+            ]),
+          )
           .update(body)
           .digest('base64'),
       }
-      return this.publisher.publish(topic, { messages, bytes, idempotency: idempotency || undefined })
+      return this.publisher.publish(topic, { messages, bytes, timing, idempotency: idempotency || undefined })
     })
   }
 

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { operation } from '@/lib/api/operation'
 import { receipt } from '@/lib/log/append'
+import { delayedReceipt } from '@/lib/log/delayed/schedule'
 import { jsonPathText } from '@/lib/platform/json-path'
 
 export const publishQuery = z.strictObject({
@@ -14,9 +15,12 @@ export const publishOperations = [
     headers: {
       'Millrace-Key': 'The key of every message in which keyPath finds none.',
       'Millrace-Properties': 'A JSON object of text values that travels with each message.',
+      'Millrace-Deliver-At': 'When the messages are due, in ISO 8601. For delay topics, which require it.',
+      'Millrace-Repeat':
+        'JSON: {"every": seconds} or {"base": n}, with "times" and "until" if it should end.',
       'Idempotency-Key': 'A repeat within 24 hours stores nothing and gets the first answer.',
     },
     accepts: { 'application/json': z.unknown(), 'application/x-ndjson': z.string(), '*/*': z.string() },
-    answer: receipt,
+    answer: z.union([receipt, delayedReceipt]),
   }),
 ] as const

@@ -1,28 +1,74 @@
+import { z } from 'zod'
 import { operation } from '@/lib/api/operation'
+import { deleteTopic, readContents, topicContents } from '@/lib/delivery/delete-topic'
+import { findHolds, holdView } from '@/lib/delivery/retention'
+import { cancelDelayed, delayedView, listDelayed } from '@/lib/log/delayed/pending'
 import { topicSettings } from '@/lib/log/topic-settings'
 import { listTopics, topicListQuery, topicView, viewTopic } from '@/lib/log/topic-views'
-import { putTopic } from '@/lib/log/topics'
-import { pageOf } from '@/lib/platform/schemas'
+import { findTopic, putTopic } from '@/lib/log/topics'
+import type { Sql } from '@/lib/platform/postgres'
+import { listQuery, pageOf } from '@/lib/platform/schemas'
+
+const topicWithHolds = topicView.extend({
+  heldBy: z.array(holdView).describe('The subscriptions that keep messages past retention.'),
+})
+
+async function readTopic(sql: Sql, name: string) {
+  const [topic, holds] = await Promise.all([viewTopic(sql, name), findHolds(sql, [name])])
+  return { ...topic, heldBy: holds.get(name) ?? [] }
+}
 
 export const topicOperations = [
   operation('GET /topics', {
     summary: 'List topics',
     query: topicListQuery,
-    answer: pageOf(topicView),
-    run: ({ runtime, query }) => listTopics(runtime.sql, query),
+    answer: pageOf(topicWithHolds),
+    run: async ({ runtime: { sql }, query }) => {
+      const { items, total } = await listTopics(sql, query)
+      const names = items.map(({ name }) => name)
+      const holds = await findHolds(sql, names)
+      return { items: items.map((topic) => ({ ...topic, heldBy: holds.get(topic.name) ?? [] })), total }
+    },
   }),
   operation('GET /topics/{topic}', {
     summary: 'Read a topic',
-    answer: topicView,
-    run: ({ runtime, params }) => viewTopic(runtime.sql, params.topic),
+    answer: topicWithHolds,
+    run: ({ runtime, params }) => readTopic(runtime.sql, params.topic),
   }),
   operation('PUT /topics/{topic}', {
-    summary: 'Create or update a topic',
+    summary: 'Create or update a topic. Where queues, delayed or retentionHours is left out, it is kept',
     body: topicSettings,
-    answer: topicView,
+    answer: topicWithHolds,
     run: async ({ runtime, params, body }) => {
       await putTopic(runtime, params.topic, body)
-      return viewTopic(runtime.sql, params.topic)
+      return readTopic(runtime.sql, params.topic)
     },
+  }),
+  operation('GET /topics/{topic}/deletion', {
+    summary: 'Count what deleting a topic would delete',
+    answer: topicContents,
+    run: ({ runtime, params }) => readContents(runtime.sql, params.topic),
+  }),
+  operation('DELETE /topics/{topic}', {
+    summary: 'Delete a topic with its messages, subscriptions and dead letters',
+    query: z.object({
+      confirm: z.stringbool().default(false).describe('Without it, only an empty topic is deleted.'),
+    }),
+    answer: topicContents,
+    run: ({ runtime, params, query }) => deleteTopic(runtime, params.topic, query.confirm),
+  }),
+  operation('GET /topics/{topic}/delayed', {
+    summary: 'List pending delayed messages, soonest first',
+    query: listQuery.extend({ search: listQuery.shape.search.describe('A whole id, or part of a key.') }),
+    answer: pageOf(delayedView),
+    run: async ({ runtime: { sql }, params, query }) =>
+      listDelayed(sql, await findTopic(sql, params.topic), query),
+  }),
+  operation('DELETE /topics/{topic}/delayed/{id}', {
+    summary: 'Cancel a delayed message',
+    answer: z.object({ cancelled: z.boolean().describe('False if no occurrence was pending.') }),
+    run: async ({ runtime: { sql }, params }) => ({
+      cancelled: await cancelDelayed(sql, await findTopic(sql, params.topic), params.id),
+    }),
   }),
 ] as const

@@ -1,0 +1,97 @@
+import { type Answer, api } from '@/components/api/client'
+import { useApi } from '@/components/api/hooks'
+import { ConfirmButton } from '@/components/ui/dialog'
+import { formatCount, formatTime } from '@/components/ui/format'
+import { List } from '@/components/ui/list'
+import { EmptyState } from '@/components/ui/states'
+import type { Column } from '@/components/ui/table'
+import { RelativeTime } from '@/components/ui/time'
+import { useListState } from '@/components/ui/url-state'
+import { ScheduleButton } from './schedule-dialog'
+
+type Delayed = Answer<'GET /topics/{topic}/delayed'>['items'][number]
+
+const columnsFor = (topic: string): Column<Delayed>[] => [
+  { title: 'Due', cell: ({ deliverAt }) => <RelativeTime time={deliverAt} /> },
+  { title: 'Id', minor: true, cell: ({ id }) => <span className="font-mono text-xs">{id}</span> },
+  {
+    title: 'Key',
+    minor: true,
+    cell: ({ key }) => (
+      <p className="max-w-40 truncate" title={key ?? undefined}>
+        {key ?? '—'}
+      </p>
+    ),
+  },
+  {
+    title: 'Body',
+    className: 'w-full max-w-0',
+    cell: ({ body, encoding, contentType }) => {
+      const text = encoding === 'utf8' ? body : `Binary, ${contentType}`
+      return (
+        <p className="truncate font-mono text-xs text-muted" title={text}>
+          {text}
+        </p>
+      )
+    },
+  },
+  { title: 'Repeats', minor: true, className: 'whitespace-nowrap', cell: repeatText },
+  { title: 'Cancel', untitled: true, cell: (message) => <CancelButton topic={topic} message={message} /> },
+]
+
+function repeatText({ repeat, occurrence }: Delayed): string {
+  if (!repeat) return 'No'
+  const { every, base = 0, times, until } = repeat
+  return [
+    every ? `Every ${formatCount(every)} s` : `After ${formatCount(base)} s, ${formatCount(base ** 2)} s…`,
+    times ? `${formatCount(occurrence)} of ${formatCount(times)} sent` : `${formatCount(occurrence)} sent`,
+    until && `until ${formatTime(until)}`,
+  ]
+    .filter(Boolean)
+    .join(' · ')
+}
+
+function CancelButton({ topic, message: { id, deliverAt, repeat } }: { topic: string; message: Delayed }) {
+  return (
+    <ConfirmButton
+      small
+      aria-label={`Cancel ${id}`}
+      confirm={{
+        title: `Cancel ${id}?`,
+        consequence: `It will not be sent on ${formatTime(deliverAt)}${repeat ? ', nor at any later time' : ''}. This cannot be undone.`,
+        verb: 'Do not send it',
+        run: () => api('DELETE /topics/{topic}/delayed/{id}', { params: { topic, id } }),
+        done: ({ cancelled }) =>
+          cancelled ? `Cancelled ${id}.` : `${id} had already been sent or cancelled.`,
+      }}
+    >
+      Cancel
+    </ConfirmButton>
+  )
+}
+
+export function DelayedMessages({ topic }: { topic: string }) {
+  const list = useListState()
+  const { search, page, pageSize } = list.query
+  const query = useApi('GET /topics/{topic}/delayed', {
+    params: { topic },
+    query: { search, page, pageSize },
+  })
+  return (
+    <List
+      title="Pending messages"
+      list={list}
+      query={query}
+      columns={columnsFor(topic)}
+      keyOf={({ id }) => id}
+      searchHint="Id or key"
+      actions={<ScheduleButton topic={topic} />}
+      empty={
+        <EmptyState title="Nothing is pending">
+          Schedule a message here, or publish one with the header Millrace-Deliver-At. Once it is due, it
+          appears under Messages and goes to the subscriptions.
+        </EmptyState>
+      }
+    />
+  )
+}

@@ -1,0 +1,83 @@
+import { Trash2 } from 'lucide-react'
+import { useRouter } from 'next/navigation'
+import { useState } from 'react'
+import { type Answer, api, fieldError } from '@/components/api/client'
+import { useAction, useApi } from '@/components/api/hooks'
+import { TextField } from '@/components/form/field'
+import { Form } from '@/components/form/form'
+import { Button } from '@/components/ui/button'
+import { Dialog, DialogButton } from '@/components/ui/dialog'
+import { formatBytes, formatCount } from '@/components/ui/format'
+import { Facts } from '@/components/ui/page'
+import { Loaded } from '@/components/ui/states'
+
+export function DeleteTopicButton({ topic }: { topic: string }) {
+  return (
+    <DialogButton look="danger" dialog={(close) => <DeleteTopicDialog topic={topic} onClose={close} />}>
+      <Trash2 /> Delete
+    </DialogButton>
+  )
+}
+
+function DeleteTopicDialog({ topic, onClose }: { topic: string; onClose(): void }) {
+  const router = useRouter()
+  const params = { topic }
+  const contents = useApi('GET /topics/{topic}/deletion', { params })
+  const [typed, setTyped] = useState('')
+  const remove = useAction(
+    async () => {
+      if (typed.trim() !== topic) throw fieldError('name', `Type ${topic} to delete it`)
+      await api('DELETE /topics/{topic}', { params, query: { confirm: true } })
+    },
+    { inline: true, done: `Deleted ${topic}.`, onDone: () => router.replace('/topics') },
+  )
+  return (
+    <Dialog
+      title={`Delete ${topic}?`}
+      description="All of this goes with it, and its producers will be refused. This cannot be undone."
+      onClose={onClose}
+    >
+      <Loaded query={contents}>
+        {(loaded) => (
+          <Form
+            error={remove.error}
+            onSubmit={() => remove.mutate()}
+            buttons={
+              <>
+                <Button onClick={onClose}>Cancel</Button>
+                <Button type="submit" look="danger" busy={remove.isPending}>
+                  Delete topic
+                </Button>
+              </>
+            }
+          >
+            <Contents {...loaded} />
+            <TextField name="name" label="Type its name to confirm" value={typed} onChange={setTyped} />
+          </Form>
+        )}
+      </Loaded>
+    </Dialog>
+  )
+}
+
+function Contents(contents: Answer<'GET /topics/{topic}/deletion'>) {
+  const { messages, bytes, delayedMessages, subscriptions, deadLetters } = contents
+  const groups = subscriptions.map(({ group, running, lag }) => (
+    <p key={group}>
+      {group}{' '}
+      <span className="text-muted">
+        ({running ? 'running' : 'stopped'}, {formatCount(lag)} unfinished)
+      </span>
+    </p>
+  ))
+  return (
+    <Facts
+      items={[
+        ['Messages', `${formatCount(messages)} (${formatBytes(bytes)})`],
+        ['Delayed messages', delayedMessages > 0 ? formatCount(delayedMessages) : null],
+        ['Subscriptions', groups.length > 0 ? groups : 'None'],
+        ['Dead letters', formatCount(deadLetters)],
+      ]}
+    />
+  )
+}

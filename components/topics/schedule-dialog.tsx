@@ -1,0 +1,125 @@
+import { CalendarClock } from 'lucide-react'
+import { useState } from 'react'
+import { useAction } from '@/components/api/hooks'
+import { Select } from '@/components/form/controls'
+import { Field, TextField } from '@/components/form/field'
+import { Form } from '@/components/form/form'
+import { Button } from '@/components/ui/button'
+import { Dialog, DialogButton } from '@/components/ui/dialog'
+import { DELIVER_AT, type Draft, localTime, REPEAT, sendDraft } from './schedule'
+
+const FORMATS: [string, string][] = [
+  ['application/json', 'JSON'],
+  ['text/plain; charset=utf-8', 'Text'],
+]
+const REPEATS: [Draft['repeats'], string][] = [
+  ['no', 'No'],
+  ['every', 'At an interval'],
+  ['base', 'With growing gaps'],
+]
+const GAPS = {
+  every: { label: 'Interval', help: 'In seconds.' },
+  base: { label: 'Base', help: '2 gives gaps of 2, 4, 8 s…, up to a day.' },
+}
+
+export function ScheduleButton({ topic }: { topic: string }) {
+  return (
+    <DialogButton small dialog={(close) => <ScheduleDialog topic={topic} onClose={close} />}>
+      <CalendarClock /> Schedule a message
+    </DialogButton>
+  )
+}
+
+function ScheduleDialog({ topic, onClose }: { topic: string; onClose(): void }) {
+  const [draft, setDraft] = useState<Draft>(() => ({
+    body: '',
+    contentType: 'application/json',
+    key: '',
+    deliverAt: localTime(new Date(Date.now() + 5 * 60_000)),
+    repeats: 'no',
+    gap: '',
+    times: '',
+    until: '',
+  }))
+  const bind = (name: keyof Draft) => ({
+    value: draft[name],
+    onChange: (text: string) => setDraft({ ...draft, [name]: text }),
+  })
+  const send = useAction(() => sendDraft(topic, draft), {
+    inline: true,
+    done: ({ id }) => `Scheduled ${id}.`,
+    onDone: onClose,
+  })
+  const buttons = (
+    <>
+      <Button onClick={onClose}>Cancel</Button>
+      <Button type="submit" look="primary" busy={send.isPending}>
+        Schedule
+      </Button>
+    </>
+  )
+  return (
+    <Dialog
+      title="Schedule a message"
+      description={`Every subscription of ${topic} gets it when it is due.`}
+      onClose={onClose}
+    >
+      <Form error={send.error} onSubmit={() => send.mutate()} buttons={buttons}>
+        <Field name="body" label="Body">
+          {(control) => (
+            <textarea
+              {...control}
+              rows={4}
+              spellCheck={false}
+              className="control h-auto! py-2 font-mono text-sm"
+              placeholder='{"remind": "order 17"}'
+              value={draft.body}
+              onChange={({ target }) => bind('body').onChange(target.value)}
+            />
+          )}
+        </Field>
+        <div className="grid gap-4 sm:grid-cols-2">
+          <Field name="contentType" label="Format">
+            {(control) => <Select {...control} options={FORMATS} {...bind('contentType')} />}
+          </Field>
+          <TextField name="key" label="Key" placeholder="None" {...bind('key')} />
+          <TextField
+            name={DELIVER_AT}
+            label="Deliver at"
+            help="In your time zone."
+            type="datetime-local"
+            {...bind('deliverAt')}
+          />
+          <Field name="repeats" label="Repeat">
+            {(control) => <Select {...control} options={REPEATS} {...bind('repeats')} />}
+          </Field>
+          {draft.repeats !== 'no' && (
+            <>
+              <TextField
+                name={`${REPEAT}.${draft.repeats}`}
+                inputMode="decimal"
+                {...GAPS[draft.repeats]}
+                {...bind('gap')}
+              />
+              <TextField
+                name={`${REPEAT}.times`}
+                label="Times"
+                help="In all, with the first."
+                placeholder="No limit"
+                inputMode="numeric"
+                {...bind('times')}
+              />
+              <TextField
+                name={`${REPEAT}.until`}
+                label="Until"
+                help="Leave it empty for no end."
+                type="datetime-local"
+                {...bind('until')}
+              />
+            </>
+          )}
+        </div>
+      </Form>
+    </Dialog>
+  )
+}

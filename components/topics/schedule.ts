@@ -1,0 +1,49 @@
+import { addressOf, fetchJson, fieldError } from '@/components/api/client'
+import { numberOrText } from './settings'
+
+export interface Draft {
+  body: string
+  contentType: string
+  key: string
+  /** Local times, as a datetime-local input gives them. */
+  deliverAt: string
+  until: string
+  repeats: 'no' | 'every' | 'base'
+  gap: string
+  times: string
+}
+
+export const DELIVER_AT = 'Millrace-Deliver-At'
+export const REPEAT = 'Millrace-Repeat'
+
+/** A time as a datetime-local input takes it. */
+export const localTime = (time: Date) =>
+  new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 16)
+
+function isoTime(field: string, local: string): string {
+  if (Number.isNaN(Date.parse(local))) throw fieldError(field, 'Enter a date and a time')
+  return new Date(local).toISOString()
+}
+
+function repeatOf({ repeats, gap, times, until }: Draft) {
+  return {
+    [repeats]: numberOrText(gap),
+    times: times.trim() === '' ? undefined : numberOrText(times),
+    until: until ? isoTime(`${REPEAT}.until`, until) : undefined,
+  }
+}
+
+/** A header holds bytes, which the server reads as UTF-8. */
+const headerText = (text: string) => String.fromCharCode(...new TextEncoder().encode(text))
+
+export async function sendDraft(topic: string, draft: Draft): Promise<{ id: string }> {
+  if (draft.body === '') throw fieldError('body', 'Enter the message')
+  const headers = {
+    'content-type': draft.contentType,
+    [DELIVER_AT]: isoTime(DELIVER_AT, draft.deliverAt),
+    ...(draft.key && { 'millrace-key': headerText(draft.key) }),
+    ...(draft.repeats !== 'no' && { [REPEAT]: headerText(JSON.stringify(repeatOf(draft))) }),
+  }
+  const address = addressOf('POST /topics/{topic}/messages', { params: { topic } })
+  return fetchJson(address, { method: 'POST', headers, body: draft.body })
+}

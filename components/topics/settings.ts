@@ -1,0 +1,31 @@
+import { type Answer, api } from '@/components/api/client'
+import type { Values } from '@/components/form/schema'
+import { counted } from '@/components/ui/format'
+
+export type Topic = Answer<'GET /topics/{topic}'>
+
+// The form's choice of retention holds text, and to it a null would mean the default.
+const FOR_EVER = 'null'
+
+export const formValues = (topic: Topic): Values => ({
+  ...topic,
+  retentionHours: topic.retentionHours ?? FOR_EVER,
+})
+
+export const saveTopic = (topic: string, values: Values) =>
+  api('PUT /topics/{topic}', {
+    params: { topic },
+    body: {
+      ...values,
+      retentionHours: values.retentionHours === FOR_EVER ? null : numberOrText(values.retentionHours),
+    },
+  })
+
+/** What is not a number goes as text, for the server to refuse. */
+export const numberOrText = (typed: unknown) =>
+  typeof typed === 'string' && typed.trim() !== '' && Number.isFinite(Number(typed)) ? Number(typed) : typed
+
+export function retentionText(hours: number | null): string {
+  if (hours === null) return 'For ever'
+  return hours % 24 === 0 ? counted(hours / 24, 'day') : counted(hours, 'hour')
+}

@@ -1,0 +1,79 @@
+import { z } from 'zod'
+import { unknownTopic } from '@/lib/log/append'
+import { encodeCopy } from '@/lib/log/batch-format'
+import type { NewMessage, TopicRef } from '@/lib/log/message'
+import { prepared, type Sql } from '@/lib/platform/postgres'
+import { Problem } from '@/lib/platform/problem'
+import { delayedId } from './delayed-id'
+import { firstDueAt, type Timing } from './timing'
+
+/** The hint that follows every commit of delayed messages, with the topic's id. */
+export const SCHEDULED = 'scheduled'
+
+/** Each is a row of its own, and has its id in the answer. */
+export const MAX_DELAYED_A_REQUEST = 100_000
+
+export const tooManyDelayed = () =>
+  new Problem(413, 'The request has more than 100,000 delayed messages. Send them in several requests.')
+
+export const delayedReceipt = z.object({
+  accepted: z.number(),
+  id: z.string().describe("The first delayed message's id."),
+  ids: z.array(z.string()).describe("Every delayed message's id, in the order of the lines."),
+})
+export type DelayedReceipt = z.output<typeof delayedReceipt>
+
+export interface DelayedRequest {
+  messages: NewMessage[]
+  timing: Timing
+}
+
+// The lock keeps the topic from being deleted, and its rows swept, before these are committed.
+const insertDelayed = prepared<{ ids: number[] | null }>(
+  'schedule-delayed',
+  `WITH inserted AS (
+     INSERT INTO delayed_message (topic_id, due_at, repeat, key, message)
+     SELECT $1, to_timestamp(due / 1000), repeat, key, substring($7::bytea FROM start + 1 FOR size)
+     FROM unnest($2::float8[], $3::jsonb[], $4::text[], $5::int[], $6::int[])
+       WITH ORDINALITY AS m (due, repeat, key, start, size, place)
+     WHERE EXISTS (SELECT FROM topic WHERE id = $1 FOR KEY SHARE) ORDER BY place
+     RETURNING id
+   )
+   SELECT array_agg(id ORDER BY id) AS ids FROM inserted`,
+)
+
+/** Stores the requests' messages in one statement, to be appended when they are due. */
+export async function schedule(
+  sql: Sql,
+  topic: TopicRef,
+  requests: DelayedRequest[],
+): Promise<DelayedReceipt[]> {
+  let end = 0
+  const rows = requests.flatMap(({ messages, timing }) => {
+    const dueAt = firstDueAt(timing, Date.now())
+    const repeat = timing.repeat && JSON.stringify(timing.repeat)
+    return messages.map((message) => {
+      const copy = encodeCopy(message)
+      end += copy.length
+      return { dueAt, repeat, key: message.key, start: end - copy.length, size: copy.length, copy }
+    })
+  })
+  const columns = (['dueAt', 'repeat', 'key', 'start', 'size'] as const).map((name) =>
+    rows.map((row) => row[name]),
+  )
+  const [inserted] = await insertDelayed(
+    sql,
+    topic.id,
+    ...columns,
+    Buffer.concat(rows.map(({ copy }) => copy)),
+  )
+  if (!inserted?.ids) throw unknownTopic(topic.name)
+
+  const all = inserted.ids.map((row) => delayedId(topic.id, row))
+  let taken = 0
+  return requests.map(({ messages: { length } }) => {
+    taken += length
+    const ids = all.slice(taken - length, taken)
+    return { accepted: length, id: ids[0] as string, ids }
+  })
+}

@@ -1,0 +1,42 @@
+import { onlyRow, type Sql } from '@/lib/platform/postgres'
+
+const STEP_BATCHES = 1_000
+const STEP_BYTES = 32 * 1024 * 1024
+
+/**
+ * Removes some of a queue's oldest batches: those appended before `olderThan` that lie wholly below
+ * `keepFrom`. Time never decreases in a queue, so no gap is left. Returns whether there may be more.
+ * The caller holds the retention lock.
+ */
+export async function trimQueue(
+  transaction: Sql,
+  {
+    topicId,
+    queue,
+    keepFrom,
+    olderThan,
+  }: { topicId: number; queue: number; keepFrom: number; olderThan: Date },
+): Promise<boolean> {
+  const { rows } = await transaction.query<{ batches: number; count: number; bytes: number }>(
+    `WITH oldest AS (
+       SELECT id, end_offset, time, octet_length(data) AS size FROM batch
+       WHERE topic_id = $1 AND queue = $2 AND end_offset <= $3
+         AND end_offset > (SELECT first_offset FROM queue_head WHERE topic_id = $1 AND queue = $2)
+       ORDER BY end_offset LIMIT ${STEP_BATCHES}
+     ), removed AS (
+       DELETE FROM batch WHERE id = ANY (ARRAY(
+         SELECT id FROM (SELECT id, time, sum(size) OVER (ORDER BY end_offset) - size AS before FROM oldest) ranked
+         WHERE time < $4 AND before < ${STEP_BYTES}))
+       RETURNING count, octet_length(data) AS size
+     )
+     SELECT count(*) AS batches, coalesce(sum(count), 0) AS count, coalesce(sum(size), 0) AS bytes FROM removed`,
+    [topicId, queue, keepFrom, olderThan],
+  )
+  const { batches, count, bytes } = onlyRow(rows)
+  // Last, because publishers wait for this row.
+  await transaction.query(
+    'UPDATE queue_head SET first_offset = first_offset + $3, bytes = bytes - $4 WHERE topic_id = $1 AND queue = $2',
+    [topicId, queue, count, bytes],
+  )
+  return batches === STEP_BATCHES || bytes >= STEP_BYTES
+}
