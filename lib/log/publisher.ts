@@ -3,8 +3,15 @@ import { type Sql, transaction } from '@/lib/platform/postgres'
 import type { Problem } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
 import { APPENDED, append, type Receipt } from './append'
-import { type DelayedReceipt, type DelayedRequest, SCHEDULED, schedule } from './delayed/schedule'
-import type { Timing } from './delayed/timing'
+import { needsTime, takesNoTime } from './delayed/refusals'
+import {
+  type DelayedReceipt,
+  type DelayedRequest,
+  MAX_DELAYED_A_REQUEST,
+  SCHEDULED,
+  schedule,
+  tooManyDelayed,
+} from './delayed/schedule'
 import { GroupCommit } from './group-commit'
 import { type Idempotency, storeOnce } from './idempotency'
 import type { NewMessage } from './message'
@@ -15,11 +22,9 @@ export interface PublishRequest {
   messages: NewMessage[]
   bytes: number
   idempotency?: Idempotency | undefined
-  /** Given for a delay topic, and for no other. */
-  timing?: Timing | undefined
 }
 
-export type PublishAnswer = Receipt | DelayedReceipt
+type PublishAnswer = Receipt | DelayedReceipt
 
 interface Intake {
   /** As the latest request saw it, since its rate limit may change. */
@@ -48,7 +53,20 @@ export class Publisher {
   }
 
   /** Resolves once the messages are on disk. */
-  publish(topic: Topic, request: PublishRequest): Promise<PublishAnswer> {
+  publish(topic: Topic, request: PublishRequest): Promise<Receipt> {
+    return topic.delayed
+      ? Promise.reject(needsTime(topic))
+      : (this.submit(topic, request) as Promise<Receipt>)
+  }
+
+  /** As `publish`, for a delay topic. */
+  schedule(topic: Topic, request: PublishRequest & DelayedRequest): Promise<DelayedReceipt> {
+    if (!topic.delayed) return Promise.reject(takesNoTime(topic))
+    if (request.messages.length > MAX_DELAYED_A_REQUEST) return Promise.reject(tooManyDelayed())
+    return this.submit(topic, request) as Promise<DelayedReceipt>
+  }
+
+  private submit(topic: Topic, request: PublishRequest): Promise<PublishAnswer> {
     const intake = this.intakes.get(topic.id) ?? this.openIntake(topic)
     intake.topic = topic
     return intake.commit.submit(request)
@@ -84,7 +102,7 @@ function admit(sql: Sql, topic: Topic, requests: PublishRequest[]): Promise<(Pub
 }
 
 function store(sql: Sql, topic: Topic, requests: PublishRequest[]): Promise<PublishAnswer[]> {
-  if (topic.delayed) return schedule(sql, topic, requests as DelayedRequest[])
+  if (topic.delayed) return schedule(sql, topic, requests as (PublishRequest & DelayedRequest)[])
   return append(
     sql,
     topic,

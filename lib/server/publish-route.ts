@@ -5,7 +5,8 @@ import { LRUCache } from 'lru-cache'
 import { z } from 'zod'
 import type { Actor } from '@/lib/access/actor'
 import { publishQuery } from '@/lib/api/operations/publish'
-import { MAX_DELAYED_A_REQUEST, tooManyDelayed } from '@/lib/log/delayed/schedule'
+import type { Receipt } from '@/lib/log/append'
+import type { DelayedReceipt } from '@/lib/log/delayed/schedule'
 import { parseTiming } from '@/lib/log/delayed/timing'
 import { type Envelope, MAX_MESSAGE_BYTES } from '@/lib/log/message'
 import {
@@ -15,7 +16,7 @@ import {
   parseLines,
   parseSingle,
 } from '@/lib/log/parse-publish'
-import { type PublishAnswer, Publisher } from '@/lib/log/publisher'
+import { Publisher } from '@/lib/log/publisher'
 import { JsonPath } from '@/lib/platform/json-path'
 import { Problem, parseOrRefuse } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
@@ -54,7 +55,7 @@ export class PublishRoute {
     actor: Actor,
     topicName: string,
     query: string,
-  ): Promise<PublishAnswer> {
+  ): Promise<Receipt | DelayedReceipt> {
     const topic = await this.publisher.topic(topicName)
     const { headers } = request
     if (headers['content-encoding'] && headers['content-encoding'] !== 'identity') {
@@ -78,34 +79,40 @@ export class PublishRoute {
       keyPath: query ? this.keyPaths.memo(query).keyPath : undefined,
     }
 
-    return this.bodies.read(request, lines ? MANY_MESSAGES : ONE_MESSAGE, async (body) => {
-      const messages = lines ? await parseLines(body, options) : [parseSingle(body, options)]
-      if (timing && messages.length > MAX_DELAYED_A_REQUEST) throw tooManyDelayed()
-      const overhead = lines ? JSON.stringify(options.envelope).length + (options.key?.length ?? 0) : 0
-      const bytes = body.length + overhead * messages.length
-      if (bytes > MAX_STORED_BYTES) {
-        throw new Problem(
-          413,
-          'With key and properties on each, these lines exceed 256 MiB. Send fewer at a time.',
-        )
-      }
-      const idempotency = idempotencyKey && {
-        key: idempotencyKey,
-        fingerprint: createHash('sha256')
-          .update(
-            JSON.stringify([
-              lines,
-              options.key,
-              options.keyPath?.source,
-              options.envelope.properties,
-              timing,
-            ]),
+    return this.bodies.read<Receipt | DelayedReceipt>(
+      request,
+      lines ? MANY_MESSAGES : ONE_MESSAGE,
+      async (body) => {
+        const messages = lines ? await parseLines(body, options) : [parseSingle(body, options)]
+        const overhead = lines ? JSON.stringify(options.envelope).length + (options.key?.length ?? 0) : 0
+        const bytes = body.length + overhead * messages.length
+        if (bytes > MAX_STORED_BYTES) {
+          throw new Problem(
+            413,
+            'With key and properties on each, these lines exceed 256 MiB. Send fewer at a time.',
           )
-          .update(body)
-          .digest('base64'),
-      }
-      return this.publisher.publish(topic, { messages, bytes, timing, idempotency: idempotency || undefined })
-    })
+        }
+        const idempotency = idempotencyKey && {
+          key: idempotencyKey,
+          fingerprint: createHash('sha256')
+            .update(
+              JSON.stringify([
+                lines,
+                options.key,
+                options.keyPath?.source,
+                options.envelope.properties,
+                timing,
+              ]),
+            )
+            .update(body)
+            .digest('base64'),
+        }
+        const parsed = { messages, bytes, idempotency: idempotency || undefined }
+        return timing
+          ? this.publisher.schedule(topic, { ...parsed, timing })
+          : this.publisher.publish(topic, parsed)
+      },
+    )
   }
 
   /** A producer's requests share one envelope, which is then encoded once for a whole batch. */

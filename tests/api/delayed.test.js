@@ -134,12 +134,13 @@ test('delayed and immediate messages never share a topic', async () => {
   const [delayed, ordinary] = [await delayTopic(), await millrace.topic()]
   const refusals = [
     await send(delayed, { n: 1 }),
+    await millrace.request(`POST /topics/${delayed}/batches`, { messages: [{ body: '1' }] }),
     await send(ordinary, { n: 1 }, at(0)),
     await send(ordinary, { n: 1 }, { 'millrace-repeat': '{"every":1}' }),
     await millrace.request(`PUT /topics/${delayed}`, { delayed: false }),
     await millrace.request(`PUT /topics/${ordinary}`, { delayed: true }),
   ]
-  expect(refusals.map(({ status }) => status)).toEqual([400, 400, 400, 409, 409])
+  expect(refusals.map(({ status }) => status)).toEqual([400, 400, 400, 400, 409, 409])
   for (const { body } of refusals) expect(body.detail).toContain('never share a topic')
 })
 
