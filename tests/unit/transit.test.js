@@ -57,6 +57,8 @@ test('a body that is not JSON, or would grow without bound, fails', () => {
 
 test.each([
   [{ '$.x[999999999]': '$.a' }, 'between 0 and 999'],
+  [{ '$.x[999][999]': '$.a' }, 'added up'],
+  [{ '$.x': `$${'[*,*]'.repeat(7)}` }, 'at most 100 combinations'],
   [{ '$.x[-1]': '$.a' }, 'between 0 and 999'],
   [{ '$.x[*]': '$.a' }, 'names one place'],
   [{ '$..x': '$.a' }, 'names one place'],

@@ -33,15 +33,22 @@ const shown = (operand: Scalar | readonly Scalar[]) =>
     .map((value) => JSON.stringify(value))
     .join(', ') || '(nothing)'
 
-function isListedAsText(value: Json | undefined, list: readonly Scalar[], exact: Exact): boolean {
-  if (value === undefined || typeof value === 'object') return false
+function scalarText(value: Json | undefined, exact: Exact): string | undefined {
+  if (value === undefined || typeof value === 'object') return undefined
   const rounded = typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER
-  const text = rounded ? exact()?.text : String(value)
-  return list.some((listed) => String(listed) === text)
+  return rounded ? exact()?.text : String(value)
 }
 
-const containsAny = (value: Json | undefined, list: readonly Scalar[], exact: Exact) =>
-  Array.isArray(value) && value.some((item, index) => isListedAsText(item, list, () => exact()?.at([index])))
+function contains(
+  howMany: 'some' | 'every',
+  value: Json | undefined,
+  list: readonly Scalar[],
+  exact: Exact,
+): boolean {
+  if (!Array.isArray(value)) return false
+  const texts = new Set(value.map((item, index) => scalarText(item, () => exact()?.at([index]))))
+  return list[howMany]((wanted) => texts.has(String(wanted)))
+}
 
 function predicate<Kind extends OperandKind>(
   takes: Kind,
@@ -60,16 +67,15 @@ const equal = predicate('value', 'equal', (value, wanted) => value === wanted)
 const unequal = predicate('value', 'not equal', (value, unwanted) => value !== unwanted)
 const listed = predicate('list', 'be one of', (value, list) => list.includes(value as Scalar))
 const unlisted = predicate('list', 'be none of', (value, list) => !list.includes(value as Scalar))
-const unlistedAsText = predicate('list', 'read as none of', (...given) => !isListedAsText(...given))
-const hasOne = predicate('value', 'be a list with', (value, wanted, exact) =>
-  containsAny(value, [wanted], exact),
+const unlistedAsText = predicate('list', 'read as none of', (value, list, exact) => {
+  const text = scalarText(value, exact)
+  return !list.some((unwanted) => String(unwanted) === text)
+})
+const hasOne = predicate('value', 'be a list with', (value, one, exact) =>
+  contains('some', value, [one], exact),
 )
-const hasAny = predicate('list', 'be a list with any of', containsAny)
-const hasAll = predicate(
-  'list',
-  'be a list with all of',
-  (value, list, exact) => Array.isArray(value) && list.every((wanted) => containsAny(value, [wanted], exact)),
-)
+const hasAny = predicate('list', 'be a list with any of', (...given) => contains('some', ...given))
+const hasAll = predicate('list', 'be a list with all of', (...given) => contains('every', ...given))
 const array = predicate(
   'rules',
   'be a list',

@@ -5,8 +5,10 @@ const { NameSelector, IndexSelector, FilterSelector } = jsonpath.selectors
 export type Step = string | number
 
 /** Elements before a target's index are filled with null, so an index costs that many. */
-export const MAX_TARGET_INDEX = 999
+const MAX_TARGET_INDEX = 999
 const MAX_TARGET_STEPS = 32
+/** Commas in successive brackets multiply. */
+const MAX_ALTERNATIVES = 100
 
 export const segmentsOf = (path: string) => compile(path).segments
 
@@ -30,8 +32,9 @@ export function targetFault(path: string): string | undefined {
     return 'A target names one place, so it cannot hold *, .., a slice or a filter'
   if (typeof steps[0] === 'number') return 'The new body is an object, so start with a key, as in $.items[0]'
   if (steps.length > MAX_TARGET_STEPS) return `A target has at most ${MAX_TARGET_STEPS} steps`
-  if (steps.some((step) => typeof step === 'number' && (step < 0 || step > MAX_TARGET_INDEX)))
-    return `An index in a target is between 0 and ${MAX_TARGET_INDEX}`
+  const indexes = steps.filter((step) => typeof step === 'number')
+  if (indexes.some((index) => index < 0) || indexes.reduce((sum, index) => sum + index, 0) > MAX_TARGET_INDEX)
+    return `A target's indexes, each and added up, must be between 0 and ${MAX_TARGET_INDEX}`
   return undefined
 }
 
@@ -39,6 +42,8 @@ export function targetFault(path: string): string | undefined {
 export function sourceFault(path: string): string | undefined {
   const segments = segmentsOf(path)
   if (segments.filter(isDescent).length > 1) return 'Use .. at most once in a source'
+  if (segments.reduce((product, { selectors }) => product * selectors.length, 1) > MAX_ALTERNATIVES)
+    return `The commas in a source may give at most ${MAX_ALTERNATIVES} combinations`
   for (const selector of segments.flatMap((segment) => segment.selectors)) {
     if (!(selector instanceof FilterSelector)) continue
     const outsideQuotes = selector.expression.toString().replace(/(["'])(?:\\.|(?!\1)[^\\])*\1/g, '')
