@@ -1,5 +1,5 @@
 import { Plus, X } from 'lucide-react'
-import { useState } from 'react'
+import { type FocusEvent, useState } from 'react'
 import { Button } from '@/components/ui/button'
 import type { ControlProps } from './field'
 import type { Schema } from './schema'
@@ -12,6 +12,9 @@ export interface Control<Value = unknown> {
 }
 
 const OTHER = '\u2026'
+
+/** So that typing replaces the mask of a stored secret, and does not add to it. */
+const selectAll = ({ target }: FocusEvent<HTMLInputElement>) => target.select()
 
 /** The right control for one field. An empty one sends nothing, which means the default. */
 export function SchemaControl(props: Control) {
@@ -42,7 +45,10 @@ export function SchemaControl(props: Control) {
       />
     )
   }
-  if (schema.type === 'array') return <TextList {...props} value={(value as string[] | undefined) ?? ['']} />
+  if (schema.type === 'array') {
+    const texts = (value ?? []) as string[]
+    return <TextList {...props} value={texts.length > 0 ? texts : ['']} />
+  }
   if (schema.type === 'object')
     return <TextPairs {...props} value={(value as Record<string, string> | undefined) ?? {}} />
   return <Input {...props} />
@@ -63,6 +69,7 @@ function Input({ schema, value, onChange, control }: Control) {
       className="control"
       placeholder={schema.placeholder ?? String(schema.default ?? '')}
       defaultValue={String(value ?? '')}
+      onFocus={schema.secret ? selectAll : undefined}
       onChange={({ target }) => onChange(target.value === '' ? undefined : read(target.value))}
     />
   )
@@ -166,6 +173,7 @@ export function TextPairs({ schema, value, onChange, control }: Control<Record<s
             className="control"
             placeholder={schema.placeholder ?? 'Value'}
             value={text}
+            onFocus={secret ? selectAll : undefined}
             onChange={({ target }) => change(pairs.with(index, [name, target.value]))}
           />
           <Button aria-label="Remove" onClick={() => change(pairs.toSpliced(index, 1))}>

@@ -1,10 +1,9 @@
 import { formatCount } from '@/components/ui/format'
-import { type Schema, type Values, variantOf, withoutNull } from './schema'
+import { fieldsOf, type Schema, type Values, variantOf } from './schema'
 
 /** Settings in the words of their form. Secrets and what is not set are left out. */
 export function factsOf(schema: Schema, values: Values): [label: string, text: string][] {
-  return Object.entries(schema.properties ?? {}).flatMap(([key, declared]): [string, string][] => {
-    const field = withoutNull(declared)
+  return fieldsOf(schema, values).flatMap(([key, field]): [string, string][] => {
     const value = values[key]
     const label = field.title ?? key
     if (value === undefined || field.secret || field.custom || field.const !== undefined) return []

@@ -1,8 +1,8 @@
+import clsx from 'clsx'
 import { ChevronRight } from 'lucide-react'
-import type { ReactNode } from 'react'
-import { SchemaControl, Select } from './controls'
-import { Field } from './field'
-import { type Schema, type Values, variantOf, withoutNull } from './schema'
+import { Fragment } from 'react'
+import type { Schema, Values } from './schema'
+import { layOut, type Placed } from './schema-layout'
 
 interface SchemaFieldsProps {
   schema: Schema
@@ -15,72 +15,62 @@ interface SchemaFieldsProps {
 }
 
 /** A form's fields from its schema: the few that matter first, the rest under Advanced. */
-export function SchemaFields(props: SchemaFieldsProps) {
-  const { basic, advanced } = layOut(props)
+export function SchemaFields({ schema, values, onChange, editing = false, omit = [] }: SchemaFieldsProps) {
+  const fields = layOut(schema, values, onChange, {
+    prefix: '',
+    advanced: false,
+    inset: false,
+    group: undefined,
+    leavesOut: (name, { fixed = false, custom = false }) =>
+      custom || (editing && fixed) || omit.includes(name),
+  })
+  const basic = fields.filter(({ advanced }) => !advanced)
+  const advanced = fields.filter(({ advanced }) => advanced)
+  // A field with no group would seem to belong to the one above it, so those come first.
+  const groups = [...new Set([undefined, ...advanced.map(({ group }) => group)])]
   return (
     <>
-      {basic}
+      {basic.map(({ name, node, inset }, index) => {
+        if (!inset) return <Fragment key={name}>{node}</Fragment>
+        if (basic[index - 1]?.inset) return null
+        const end = basic.findIndex((later, at) => at > index && !later.inset)
+        return (
+          <Grid
+            key={name}
+            fields={basic.slice(index, end === -1 ? undefined : end)}
+            className="-mt-1 border-l-2 pl-4"
+          />
+        )
+      })}
       {advanced.length > 0 && (
         <details className="group">
           <summary className="inline-flex list-none items-center gap-1 rounded text-sm font-medium text-muted hover:text-ink">
             <ChevronRight className="size-3.5 transition-transform group-open:rotate-90" /> Advanced
           </summary>
-          <div className="mt-4 grid grid-cols-[repeat(auto-fit,minmax(16rem,1fr))] gap-4">{advanced}</div>
+          {groups.map((title) => {
+            const members = advanced.filter(({ group }) => group === title)
+            if (!title) return members.length > 0 && <Grid key="" fields={members} className="mt-4" />
+            return (
+              <fieldset key={title} className="mt-5 min-w-0 border-t">
+                <legend className="pr-3 text-sm font-semibold">{title}</legend>
+                <Grid fields={members} className="mt-3" />
+              </fieldset>
+            )
+          })}
         </details>
       )}
     </>
   )
 }
 
-function layOut({ schema, values, onChange, editing, omit = [] }: SchemaFieldsProps) {
-  const basic: ReactNode[] = []
-  const advanced: ReactNode[] = []
-
-  function addFields(
-    parent: Schema,
-    given: Values,
-    change: (next: Values) => void,
-    prefix: string,
-    isAdvanced: boolean,
-  ) {
-    for (const [key, declared] of Object.entries(parent.properties ?? {})) {
-      const field = withoutNull(declared)
-      const name = prefix + key
-      if (field.const !== undefined || field.custom || (editing && field.fixed) || omit.includes(name))
-        continue
-      const value = given[key]
-      const set = (next: unknown) => change({ ...given, [key]: next })
-      const hidden = isAdvanced || field.advanced === true
-      const place = (control: Parameters<typeof Field>[0]['children']) =>
-        (hidden ? advanced : basic).push(
-          // The parent's title is in the key, so that another variant starts with empty controls.
-          <Field
-            key={`${name} ${parent.title}`}
-            name={variant ? `${name}.type` : name}
-            label={field.title ?? key}
-            help={field.description}
-          >
-            {control}
-          </Field>,
-        )
-
-      const variant = variantOf(field, value)
-      if (variant && field.oneOf && field.oneOf.length > 1) {
-        const typeOf = ({ properties }: Schema) => properties?.type?.const ?? ''
-        const options = field.oneOf.map((option): [string, string] => [
-          typeOf(option),
-          option.title ?? typeOf(option),
-        ])
-        place((control) => (
-          <Select {...control} value={typeOf(variant)} options={options} onChange={(type) => set({ type })} />
-        ))
-      }
-      if (variant || field.properties)
-        addFields(variant ?? field, (value ?? {}) as Values, set, `${name}.`, hidden)
-      else place((control) => <SchemaControl schema={field} value={value} onChange={set} control={control} />)
-    }
-  }
-
-  addFields(schema, values, onChange, '', false)
-  return { basic, advanced }
+function Grid({ fields, className }: { fields: Placed[]; className: string }) {
+  return (
+    <div className={clsx('grid grid-cols-[repeat(auto-fit,minmax(min(16rem,100%),1fr))] gap-4', className)}>
+      {fields.map(({ name, node, wide }) => (
+        <div key={name} className={clsx(wide && 'col-span-full')}>
+          {node}
+        </div>
+      ))}
+    </div>
+  )
 }

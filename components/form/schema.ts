@@ -19,6 +19,9 @@ export interface Schema {
   secret?: boolean
   advanced?: boolean
   fixed?: boolean
+  readOnly?: boolean
+  inset?: boolean
+  onlyWhen?: Record<string, string[]>
   custom?: boolean
   placeholder?: string
   labels?: Record<string, string>
@@ -56,14 +59,23 @@ export function variantOf(schema: Schema, value: unknown): Schema | undefined {
   return schema.oneOf?.find(({ properties }) => properties?.type?.const === type) ?? schema.oneOf?.[0]
 }
 
-/** What a form sends: only the schema's fields, each union with its type, and no blank list entries. */
+/** An object's fields that can be set, less those that its other values make pointless. */
+export function fieldsOf({ properties = {} }: Schema, values: Values | undefined): [string, Schema][] {
+  const holds = ([sibling, allowed]: [string, string[]]) =>
+    allowed.includes(String(values?.[sibling] ?? properties[sibling]?.default))
+  return Object.entries(properties)
+    .map(([key, declared]): [string, Schema] => [key, withoutNull(declared)])
+    .filter(([, { readOnly, onlyWhen = {} }]) => !readOnly && Object.entries(onlyWhen).every(holds))
+}
+
+/** What a form sends: only the fields that apply, each union with its type, and no blank list entries. */
 export function bodyFrom(given: Schema, value: unknown): unknown {
   const schema = withoutNull(given)
   const variant = variantOf(schema, value)
   if (variant) return { ...(bodyFrom(variant, value) as Values), type: variant.properties?.type?.const }
   if (schema.type === 'array' && Array.isArray(value)) return value.filter((item) => item !== '')
   if (!schema.properties || value === null) return value
-  const fields = Object.entries(schema.properties).map(([name, field]) => [
+  const fields = fieldsOf(schema, value as Values | undefined).map(([name, field]) => [
     name,
     bodyFrom(field, (value as Values | undefined)?.[name]),
   ])

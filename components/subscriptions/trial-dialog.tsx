@@ -12,9 +12,11 @@ export function TrialDialog({ trial, onClose }: { trial: Trial; onClose(): void 
       description={`It took ${trial.ms} ms. Nothing was saved, and no real message was sent.`}
       onClose={onClose}
     >
-      {trial.exchanges.map(({ request, answer }) => (
-        <div key={request} className="mt-3 flex flex-col gap-1.5">
-          <h3 className="text-sm font-medium">Request</h3>
+      {trial.exchanges.map(({ request, answer }, index) => (
+        <div key={index} className="mt-3 flex flex-col gap-1.5">
+          <h3 className="text-sm font-medium">
+            Request{trial.exchanges.length > 1 && ` ${index + 1} of ${trial.exchanges.length}`}
+          </h3>
           <CodeBlock text={request} label="the request" />
           <h3 className="mt-1.5 text-sm font-medium">Answer</h3>
           <CodeBlock text={answer.trimEnd()} label="the answer" />

@@ -19,10 +19,14 @@ const REFUSED_RANGES = new Set(['linkLocal', 'multicast', 'broadcast'])
 export function hostRefusal(host: string): string | undefined {
   const bare = host.replace(/^\[|\]$/g, '')
   if (!ipaddr.isValid(bare)) return undefined
-  const address = ipaddr.process(bare)
+  const address = behindNat64(ipaddr.process(bare))
   if (!REFUSED_RANGES.has(address.range()) && !METADATA_ADDRESSES.has(address.toString())) return undefined
   return `${address} is a link-local, multicast or cloud metadata address, which Millrace never calls`
 }
+
+/** A NAT64 gateway passes a connection on to the IPv4 address in the last four bytes. */
+const behindNat64 = (address: ipaddr.IPv4 | ipaddr.IPv6) =>
+  address.range() === 'rfc6052' ? ipaddr.fromByteArray(address.toByteArray().slice(12)) : address
 
 /** Judges the very addresses that the socket will use, so a name cannot change in between. */
 export const guardedLookup =

@@ -5,6 +5,14 @@ declare module 'zod' {
   interface GlobalMeta {
     /** Masked in every answer; see secret-fields.ts. */
     secret?: boolean
+    /** Of a secret that only signs, and so may be kept when a destination changes. */
+    neverSent?: boolean
+    /** A URL or host that the secrets beside and below it are sent to. */
+    destination?: boolean
+    /** Applies only while each named sibling has one of these values; see `refuseInapplicable`. */
+    onlyWhen?: Record<string, string[]>
+    /** Of a union: the console sets the chosen variant's fields in a panel. */
+    inset?: boolean
     /** Shown under Advanced in the console's form. */
     advanced?: boolean
     /** Cannot change once the resource exists. */
@@ -28,6 +36,19 @@ export const resourceName = z
 export function checkName(field: string, name: string): void {
   parseOrRefuse(z.object({ [field]: resourceName }), { [field]: name })
 }
+
+/** A refinement that refuses a field which was set although its `onlyWhen` mark says it would be ignored. */
+export const refuseInapplicable =
+  (shape: Record<string, z.ZodType>) => (values: Record<string, unknown>, context: z.RefinementCtx) => {
+    for (const [key, field] of Object.entries(shape)) {
+      for (const [sibling, allowed] of Object.entries(field.meta()?.onlyWhen ?? {})) {
+        if (allowed.includes(values[sibling] as string)) continue
+        if (JSON.stringify(values[key]) === JSON.stringify(field.safeParse(undefined).data)) continue
+        const message = `Applies only where ${sibling} is "${allowed.join('" or "')}". Leave it out, or change ${sibling}`
+        context.addIssue({ code: 'custom', path: [key], message })
+      }
+    }
+  }
 
 export const description = z
   .string()

@@ -1,17 +1,27 @@
-import { z } from 'zod'
 import { operation } from '@/lib/api/operation'
-import { findSubscription, unsealSink } from '@/lib/delivery/subscriptions'
-import { Problem } from '@/lib/platform/problem'
+import {
+  endOverlap,
+  readSigningSecret,
+  rotateSigningSecret,
+  rotation,
+  signingSecretView,
+} from '@/lib/delivery/signing-secrets'
 
 export const signingSecretOperations = [
   operation('GET /groups/{group}/subscriptions/{topic}/secret', {
     summary: "Reveal an HTTP sink's signing secret",
-    answer: z.object({ secret: z.string() }),
-    run: async ({ runtime, params }) => {
-      const sink = unsealSink(runtime, (await findSubscription(runtime, params)).sealedSink)
-      if (sink.type !== 'http' || !sink.secret)
-        throw new Problem(404, 'Only an HTTP sink has a signing secret.')
-      return { secret: sink.secret }
-    },
+    answer: signingSecretView,
+    run: ({ runtime, params }) => readSigningSecret(runtime, params),
+  }),
+  operation('POST /groups/{group}/subscriptions/{topic}/secret/rotate', {
+    summary: 'Replace the signing secret; during an overlap, requests carry both signatures',
+    body: rotation,
+    answer: signingSecretView,
+    run: ({ runtime, params, body }) => rotateSigningSecret(runtime, params, body),
+  }),
+  operation('POST /groups/{group}/subscriptions/{topic}/secret/end-overlap', {
+    summary: 'Stop signing with older secrets now',
+    answer: signingSecretView,
+    run: ({ runtime, params }) => endOverlap(runtime, params),
   }),
 ] as const

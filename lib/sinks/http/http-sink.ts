@@ -1,100 +1,116 @@
-import type { KeyObject } from 'node:crypto'
-import { type Message, messageId } from '@/lib/log/message'
-import { type Exchange, Origin, retryAfterMs } from '@/lib/platform/outbound'
+import type { Exchange } from '@/lib/platform/outbound'
+import { type Credentials, openCredentials } from '@/lib/platform/outbound-auth-credentials'
+import { NoToken } from '@/lib/platform/outbound-auth-oauth2'
+import { answerText, Redactor, requestText } from '@/lib/platform/outbound-transcript'
+import { secretsIn } from '@/lib/platform/secret-fields'
 import {
-  DELIVERED,
+  type BatchShape,
   type Delivery,
   ONE_AT_A_TIME,
   type Outcome,
   type Sink,
   type SinkContext,
 } from '@/lib/sinks/sink'
-import type { HttpSettings } from './settings'
-import { sign, signingKey } from './signature'
-import { answerText, requestText } from './transcript'
+import { draftBatch } from './batch-request'
+import { type Draft, Unsendable } from './draft'
+import { type Endpoint, Endpoints } from './endpoints'
+import { outcomeOf } from './outcomes'
+import { RequestHeaders } from './request-headers'
+import { BATCH_DEFAULTS, type HttpSettings, httpSettings } from './settings'
+import { Signer } from './signature'
+import { SingleRequests } from './single-request'
 
-const KEPT_ANSWER_BYTES = 64 * 1024
-const SHOWN_ANSWER_BYTES = 500
-
-interface Endpoint {
-  origin: Origin
-  path: string
-}
+const CLOSED: Exchange = { kind: 'unreachable', reason: 'The sink was closed' }
 
 export class HttpSink implements Sink {
-  readonly batch = ONE_AT_A_TIME
-  private readonly endpoints: Endpoint[]
-  private readonly key: KeyObject
+  readonly batch: BatchShape
+  private readonly draft: (batch: readonly Delivery[]) => Draft
+  private readonly endpoints: Endpoints
+  private readonly signer: Signer
+  private readonly credentials: Credentials | undefined
+  private readonly readsErrno: boolean
+  private secrets: string[] | undefined
   private closed = false
 
   constructor(
-    settings: HttpSettings,
+    private readonly settings: HttpSettings,
     private readonly context: SinkContext,
   ) {
-    if (!settings.secret) throw new Error('The HTTP sink has no signing secret')
-    this.key = signingKey(settings.secret)
-    this.endpoints = settings.urls.map((text) => {
-      const { origin, pathname, search } = new URL(text)
-      const limits = { timeoutMs: context.timeoutMs, keepBytes: KEPT_ANSWER_BYTES }
-      return { origin: new Origin(origin, limits), path: pathname + search }
-    })
+    const { style, secret, batchSize = BATCH_DEFAULTS.messages, batchBytes = BATCH_DEFAULTS.bytes } = settings
+    if (!secret) throw new Error('The HTTP sink has no signing secret')
+    this.signer = new Signer(secret, settings.oldSecrets)
+    this.endpoints = new Endpoints(settings.urls, context.timeoutMs)
+    this.credentials = openCredentials(settings.auth, context.trace)
+    this.readsErrno = style === 'params' || style === 'fields'
+    const headers = new RequestHeaders(settings, context.topic.name)
+    if (style === 'batch') {
+      this.batch = { messages: batchSize, bytes: batchBytes, atomic: true }
+      this.draft = (batch) => draftBatch(batch, context.topic.id, headers)
+    } else {
+      const requests = new SingleRequests(settings, context, headers)
+      this.batch = ONE_AT_A_TIME
+      this.draft = (batch) => requests.draft(batch[0] as Delivery)
+    }
   }
 
-  async send(batch: readonly Delivery[]): Promise<Outcome> {
-    const { message, sends, errors } = batch[0] as Delivery
-    const { endpoints } = this
-    const headers = this.headersFor(message, sends)
-    const first = scatter(message.offset) + errors
-    for (let tried = 1; ; tried++) {
-      const { origin, path } = endpoints[(first + tried) % endpoints.length] as Endpoint
-      const request = { method: 'POST', path, headers, body: message.body } as const
-      const exchange = await origin.request(request)
-      this.context.trace?.(requestText(origin.origin, request), answerText(exchange))
-      if (exchange.kind !== 'unreachable' || tried === endpoints.length || this.closed)
-        return outcomeOf(exchange)
-    }
+  send(batch: readonly Delivery[]): Promise<Outcome> {
+    return this.credentials ? this.sendAuthorized(batch, this.credentials) : this.attempt(batch, undefined)
   }
 
   close(): void {
     this.closed = true
-    for (const { origin } of this.endpoints) origin.close()
+    this.endpoints.close()
   }
 
-  private headersFor(message: Message, sends: number): string[] {
-    const { topic } = this.context
-    const id = messageId(topic.id, message)
-    const timestamp = String(Math.floor(Date.now() / 1000))
-    // biome-ignore format: a name and its value to a line
-    const headers = [
-      'content-type', message.envelope.contentType,
-      'webhook-id', id,
-      'webhook-timestamp', timestamp,
-      'webhook-signature', sign(this.key, id, timestamp, message.body),
-      'millrace-topic', topic.name,
-      'millrace-queue', String(message.queue),
-      'millrace-offset', String(message.offset),
-      'millrace-attempt', String(sends + 1),
-    ]
-    if (message.key !== undefined) headers.push('millrace-key', encodeURIComponent(message.key))
-    return headers
+  /** A token can be revoked before it expires, so a 401 earns one more try with a new one. */
+  private async sendAuthorized(batch: readonly Delivery[], credentials: Credentials): Promise<Outcome> {
+    try {
+      const authorization = await credentials.authorization()
+      const outcome = await this.attempt(batch, authorization)
+      if (outcome.kind !== 'error' || outcome.failure.status !== 401) return outcome
+      const renewed = await credentials.renew(authorization)
+      return renewed ? await this.attempt(batch, renewed) : outcome
+    } catch (error) {
+      if (!(error instanceof NoToken)) throw error
+      return { kind: 'unreachable', failure: { cause: 'Cannot get an OAuth2 token', detail: error.message } }
+    }
   }
-}
 
-/** As good as random, yet the same at every attempt, so that an error always moves on to the next address. */
-const scatter = (offset: number) => Math.imul(offset, 0x9e3779b1) >>> 16
+  private async attempt(batch: readonly Delivery[], authorization: string | undefined): Promise<Outcome> {
+    const { endpoints, context } = this
+    let draft: Draft
+    try {
+      draft = this.draft(batch)
+    } catch (error) {
+      if (!(error instanceof Unsendable)) throw error
+      return { kind: 'rejected', failure: { cause: error.deadLetterCause, detail: error.message } }
+    }
+    const { headers, query, body } = draft
+    this.signer.addHeaders(headers, draft.id, body)
+    if (authorization) headers.push('authorization', authorization)
+    const redactor = () => this.redactorFor([authorization ?? '', draft.secret ?? ''])
 
-function outcomeOf(exchange: Exchange): Outcome {
-  if (exchange.kind === 'answered') {
-    const { status, body, headers } = exchange
-    if (status >= 200 && status < 300) return DELIVERED
-    const failure = { cause: `HTTP ${status}`, status, detail: body.toString('utf8', 0, SHOWN_ANSWER_BYTES) }
-    return { kind: 'error', failure, retryAfterMs: retryAfterMs(headers) }
+    let exchange: Exchange = CLOSED
+    let unreached: Endpoint[] | undefined
+    while (!this.closed) {
+      const endpoint = endpoints.choose(batch[0] as Delivery, unreached)
+      if (!endpoint) break
+      const { origin } = endpoint
+      const path = query
+        ? `${endpoint.path}${endpoint.path.includes('?') ? '&' : '?'}${query}`
+        : endpoint.path
+      const request = { method: this.settings.method, path, headers, body }
+      exchange = await origin.request(request)
+      context.trace?.(requestText(origin.origin, request, redactor()), answerText(exchange, redactor()))
+      if (exchange.kind !== 'unreachable') break
+      endpoints.avoid(endpoint)
+      unreached = [...(unreached ?? []), endpoint]
+    }
+    return outcomeOf(exchange, this.readsErrno, redactor)
   }
-  const detail = exchange.reason
-  if (exchange.kind === 'unreachable')
-    return { kind: 'unreachable', failure: { cause: 'Cannot connect', detail } }
-  return {
-    kind: 'error',
-    failure: { cause: exchange.kind === 'timeout' ? 'Timed out' : 'Connection broke', detail },
+
+  private redactorFor(requestSecrets: string[]): Redactor {
+    this.secrets ??= secretsIn(httpSettings, this.settings)
+    return new Redactor([...this.secrets, ...requestSecrets], Object.keys(this.settings.headers))
   }
 }

@@ -1,58 +1,151 @@
 import { z } from 'zod'
-import { hostRefusal } from '@/lib/platform/address-guard'
+import { jsonPathText } from '@/lib/platform/json-path'
+import { outboundAuth } from '@/lib/platform/outbound-auth'
+import { fixedHeaders, headerNameFault, outboundUrl } from '@/lib/platform/outbound-fields'
+import { isoTime, refuseInapplicable } from '@/lib/platform/schemas'
 import { MASK } from '@/lib/platform/secret-fields'
-import { isSigningSecret, newSigningSecret } from './signature'
+import { isSigningSecret, newSigningSecret, SIGNING_SECRET_FORM } from './signature'
 
-const endpointUrl = z
+export const BATCH_DEFAULTS = { messages: 100, bytes: 512 * 1024 }
+
+const FORMS = { style: ['params', 'fields'] }
+const SINGLY = { style: ['body', 'params', 'fields'] }
+const BATCHES = { style: ['batch'] }
+
+const signingSecret = z
   .string()
   .trim()
-  .max(2000)
-  .superRefine((text, context) => {
-    const fault = urlFault(text)
-    if (fault) context.addIssue(fault)
-  })
+  .refine((text) => text === MASK || isSigningSecret(text), SIGNING_SECRET_FORM)
+  .meta({ secret: true, neverSent: true })
 
-function urlFault(text: string): string | undefined {
-  const url = URL.parse(text)
-  if (!url || !/^https?:$/.test(url.protocol)) return 'Use an address that begins with http:// or https://'
-  if (url.username || url.password) return 'Leave the user name and password out of the address'
-  return hostRefusal(url.hostname)
+const shape = {
+  type: z.literal('http'),
+  urls: z.array(outboundUrl).min(1, 'Give at least one address').max(32).meta({
+    title: 'Endpoint',
+    description:
+      'Each message is sent to one of these, and to the next after an error. Any 2xx answer is a success.',
+    placeholder: 'https://example.org/hooks/orders',
+  }),
+  style: z
+    .enum(['body', 'batch', 'params', 'fields'])
+    .default('body')
+    .meta({
+      title: 'Send as',
+      labels: {
+        body: 'The body as it is',
+        batch: 'Batches: many messages a request',
+        params: 'DDMQ form: params=<message>',
+        fields: 'DDMQ form: first-level fields',
+      },
+    }),
+  batchSize: z
+    .number()
+    .int()
+    .min(1)
+    .max(5000)
+    .optional()
+    .meta({
+      title: 'Most messages a batch',
+      description: 'A batch takes what is waiting, and never waits to fill.',
+      placeholder: String(BATCH_DEFAULTS.messages),
+      onlyWhen: BATCHES,
+    }),
+  batchBytes: z
+    .number()
+    .int()
+    .min(1)
+    .max(16 * 1024 * 1024)
+    .optional()
+    .meta({
+      title: 'Most bytes a batch',
+      description: 'Of the bodies together. A larger message goes alone.',
+      placeholder: String(BATCH_DEFAULTS.bytes),
+      onlyWhen: BATCHES,
+    }),
+  token: z.string().max(1000).optional().meta({
+    title: 'DDMQ token',
+    description: 'carrera_token is the MD5 of the message key followed by this.',
+    placeholder: 'Empty',
+    secret: true,
+    onlyWhen: FORMS,
+  }),
+  auth: outboundAuth,
+  method: z.enum(['POST', 'GET']).default('POST').meta({
+    title: 'Method',
+    description: 'Redirects are not followed.',
+    advanced: true,
+    onlyWhen: SINGLY,
+  }),
+  fieldsIn: z
+    .enum(['both', 'query', 'body'])
+    .optional()
+    .meta({
+      title: 'Where a GET carries the fields',
+      description: 'DDMQ puts them in the body; most frameworks read only the URL.',
+      labels: { both: 'In the URL and the body', query: 'In the URL', body: 'In the body' },
+      advanced: true,
+      onlyWhen: { ...FORMS, method: ['GET'] },
+    }),
+  secret: signingSecret.optional().meta({
+    title: 'Signing secret',
+    description: 'Signs each request as Standard Webhooks says.',
+    placeholder: 'Generated',
+    secret: true,
+    advanced: true,
+  }),
+  oldSecrets: z
+    .array(z.object({ secret: signingSecret, until: isoTime }))
+    .optional()
+    .meta({
+      description: 'They still sign, for a while after a rotation. Ignored in a request.',
+      readOnly: true,
+    }),
+  queryParams: z
+    .record(z.string(), jsonPathText)
+    .refine((params) => !Object.hasOwn(params, ''), 'Give each parameter a name')
+    .refine((params) => Object.keys(params).length <= 50, 'Use at most 50 parameters')
+    .default({})
+    .meta({
+      title: 'Query parameters',
+      description: 'Each takes a value from the message. A message that lacks it becomes a dead letter.',
+      placeholder: '$.customer.id',
+      advanced: true,
+      onlyWhen: SINGLY,
+    }),
+  headers: fixedHeaders.meta({ advanced: true }),
+  propertyHeaders: z.array(z.string().trim()).max(50).default([]).meta({
+    title: 'Headers that a message may set',
+    description: 'Through its carrera_headers property. Any others there are not sent as headers.',
+    placeholder: 'X-Trace-Id',
+    advanced: true,
+    onlyWhen: FORMS,
+  }),
 }
 
+/** Headers that a receiver must be able to trust. */
+export const isOwnHeader = (name: string) => /^(webhook-(id|timestamp|signature)$|millrace-)/i.test(name)
+
 export const httpSettings = z
-  .strictObject({
-    type: z.literal('http'),
-    urls: z.array(endpointUrl).min(1, 'Give at least one address').max(32).meta({
-      title: 'Endpoint',
-      description:
-        'Each message is sent to one of these, and to the next after an error. Any 2xx answer is a success.',
-      placeholder: 'https://example.org/hooks/orders',
-    }),
-    secret: z
-      .string()
-      .refine(
-        (text) => text === MASK || isSigningSecret(text),
-        'Use whsec_ followed by 16 to 128 bytes in base64',
-      )
-      .optional()
-      .meta({
-        title: 'Signing secret',
-        description: 'Signs each request as Standard Webhooks says.',
-        placeholder: 'Generated',
-        secret: true,
-        advanced: true,
-      }),
+  .strictObject(shape)
+  .superRefine(refuseInapplicable(shape))
+  .superRefine(({ headers, propertyHeaders, auth }, context) => {
+    const check = (name: string, path: (string | number)[], fault?: string) => {
+      const taken = isOwnHeader(name) || (auth.type !== 'none' && name.toLowerCase() === 'authorization')
+      const message = taken ? `Millrace sets the header "${name}" itself` : fault
+      if (message) context.addIssue({ code: 'custom', path, message })
+    }
+    for (const name of Object.keys(headers)) check(name, ['headers', name])
+    for (const [at, name] of propertyHeaders.entries())
+      check(name, ['propertyHeaders', at], headerNameFault(name))
   })
   .meta({ title: 'HTTP push' })
 export type HttpSettings = z.output<typeof httpSettings>
 
-export const completeHttpSettings = (
-  given: HttpSettings,
-  stored: HttpSettings | undefined,
-): HttpSettings => ({
-  ...given,
-  secret: given.secret ?? stored?.secret ?? newSigningSecret(),
-})
+/** A secret that is replaced here, and not by rotation, stops signing at once, and so do those before it. */
+export function completeHttpSettings(given: HttpSettings, stored: HttpSettings | undefined): HttpSettings {
+  const secret = given.secret ?? stored?.secret ?? newSigningSecret()
+  return { ...given, secret, oldSecrets: secret === stored?.secret ? stored.oldSecrets : undefined }
+}
 
 /** Hosts only: many services put a token in the path. */
 export const httpTarget = ({ urls }: HttpSettings) =>

@@ -1,0 +1,16 @@
+export const FORM_TYPE = 'application/x-www-form-urlencoded'
+
+export type Fields = Map<string, string | Buffer>
+
+const ESCAPES = Array.from({ length: 256 }, (_, byte) =>
+  byte === 0x20 ? '+' : `%${byte.toString(16).toUpperCase().padStart(2, '0')}`,
+)
+
+/** Byte by byte, since URLSearchParams would spoil a body that is not UTF-8. */
+export const formEscape = (value: string | Buffer) =>
+  (typeof value === 'string' ? Buffer.from(value) : value)
+    .toString('latin1')
+    .replace(/[^\w*.-]/g, (byte) => ESCAPES[byte.charCodeAt(0)] as string)
+
+export const formEncode = (fields: Fields) =>
+  Array.from(fields, ([name, value]) => `${formEscape(name)}=${formEscape(value)}`).join('&')

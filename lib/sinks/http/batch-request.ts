@@ -1,0 +1,63 @@
+import { isUtf8 } from 'node:buffer'
+import { createHash } from 'node:crypto'
+import { type Envelope, messageId } from '@/lib/log/message'
+import { isJson } from '@/lib/log/parse-publish'
+import { bodyOf, type Delivery } from '@/lib/sinks/sink'
+import type { Draft } from './draft'
+import type { RequestHeaders } from './request-headers'
+
+/** `{"messages": […]}`, in which a JSON body stands byte for byte and any other is in base64. */
+export function draftBatch(batch: readonly Delivery[], topicId: number, common: RequestHeaders): Draft {
+  const parts: (string | Buffer)[] = []
+  let text = '{"messages":['
+  let ids = ''
+  let shared: ReturnType<typeof describe> | undefined
+  for (const delivery of batch) {
+    const { message, sends, output } = delivery
+    const { queue, offset, key = null, envelope, time } = message
+    if (shared?.envelope !== envelope || shared.time !== time) shared = describe(envelope, time)
+    const id = messageId(topicId, message)
+    text += `${ids && ','}\n{"id":"${id}","queue":${queue},"offset":${offset},"key":${JSON.stringify(key)},"attempt":${sends + 1},${shared.fields}`
+    ids += `${id} `
+    for (const part of output ? (['headers', 'query', 'form'] as const) : [])
+      if (output?.[part]) text += `,"${part}":${JSON.stringify(output[part])}`
+
+    const body = bodyOf(delivery)
+    if ((shared.isJson || output?.body) && isOneJsonValue(body)) {
+      parts.push(`${text},"body":`, body)
+      text = '}'
+    } else text += `,"bodyBase64":"${body.toString('base64')}"}`
+  }
+  parts.push(`${text}\n]}`)
+
+  const headers = common.common('application/json')
+  headers.push('millrace-batch-size', String(batch.length))
+  // A receiver may drop repeats by this id, so only the very same messages share one.
+  const id = `b_${createHash('sha256').update(ids).digest('hex').slice(0, 32)}`
+  return { id, headers, query: '', body: joined(parts) }
+}
+
+/** What the messages of one publish have in common. */
+function describe(envelope: Envelope, time: number) {
+  const { contentType, properties = {} } = envelope
+  const fields = JSON.stringify({ time: new Date(time), contentType, properties }).slice(1, -1)
+  return { envelope, time, fields, isJson: isJson(contentType) }
+}
+
+/** Anything else could break out of its place and pass for further messages. */
+function isOneJsonValue(body: Buffer): boolean {
+  try {
+    // JSON's syntax is all ASCII, and Latin-1 is the cheapest way to a string.
+    JSON.parse(body.toString('latin1'))
+    return isUtf8(body)
+  } catch {
+    return false
+  }
+}
+
+function joined(parts: (string | Buffer)[]): Buffer {
+  const whole = Buffer.allocUnsafe(parts.reduce((bytes, part) => bytes + Buffer.byteLength(part), 0))
+  let at = 0
+  for (const part of parts) at += typeof part === 'string' ? whole.write(part, at) : part.copy(whole, at)
+  return whole
+}

@@ -1,0 +1,89 @@
+import { messageId } from '@/lib/log/message'
+import { JsonPath } from '@/lib/platform/json-path'
+import { type Fields, FORM_TYPE, formEncode } from '@/lib/platform/outbound-form'
+import { messageOf } from '@/lib/platform/problem'
+import { bodyOf, type Delivery, type SinkContext } from '@/lib/sinks/sink'
+import { ddmqFields } from './ddmq-form'
+import { type Draft, Unsendable } from './draft'
+import type { RequestHeaders } from './request-headers'
+import type { HttpSettings } from './settings'
+
+const FORM = `${FORM_TYPE}; charset=UTF-8`
+
+/** Drafts the request for one message, in any style but batches. */
+export class SingleRequests {
+  private readonly queryPaths: [name: string, path: JsonPath][]
+  private readonly isPlain: boolean
+
+  constructor(
+    private readonly settings: HttpSettings,
+    private readonly context: SinkContext,
+    private readonly headers: RequestHeaders,
+  ) {
+    this.queryPaths = Object.entries(settings.queryParams).map(([name, path]) => [name, new JsonPath(path)])
+    this.isPlain = settings.style === 'body' && this.queryPaths.length === 0
+  }
+
+  draft(delivery: Delivery): Draft {
+    const { message, output } = delivery
+    const { style, method, fieldsIn } = this.settings
+    const id = messageId(this.context.topic.id, message)
+    const body = bodyOf(delivery)
+    if (style === 'body') {
+      const headers = this.headersFor(delivery, message.envelope.contentType)
+      if (this.isPlain && !output) return { id, headers, query: '', body }
+      // With no form to join, a script's form fields go in the query.
+      const query = new Map([...Object.entries(output?.form ?? {}), ...this.queryFor(delivery)])
+      return { id, headers, query: formEncode(query), body }
+    }
+
+    const fields = ddmqFields(delivery, this.settings, this.context)
+    const inQuery = method === 'GET' && fieldsIn !== 'body'
+    const query = this.queryFor(delivery)
+    if (inQuery) for (const [name, value] of fields) query.set(name, value)
+    return {
+      id,
+      headers: this.headersFor(delivery, FORM),
+      query: formEncode(query),
+      body: Buffer.from(fieldsIn === 'query' ? '' : formEncode(fields)),
+      secret: this.settings.token && (fields.get('carrera_token') as string),
+    }
+  }
+
+  private headersFor(delivery: Delivery, contentType: string): string[] {
+    const { message, sends } = delivery
+    const headers = this.headers.forMessage(delivery, contentType)
+    // biome-ignore format: a name and its value to a line
+    headers.push(
+      'millrace-queue', String(message.queue),
+      'millrace-offset', String(message.offset),
+      'millrace-attempt', String(sends + 1),
+    )
+    if (message.key !== undefined) headers.push('millrace-key', encodeURIComponent(message.key))
+    return headers
+  }
+
+  private queryFor(delivery: Delivery): Fields {
+    const query: Fields = new Map(this.queryPaths.length > 0 ? this.valuesIn(bodyOf(delivery)) : [])
+    for (const [name, value] of Object.entries(delivery.output?.query ?? {})) query.set(name, value)
+    return query
+  }
+
+  private valuesIn(body: Buffer): [string, string][] {
+    const json = body.toString()
+    let values: (string | undefined)[]
+    try {
+      const parsed = JSON.parse(json)
+      values = this.queryPaths.map(([, path]) => path.textIn(json, parsed))
+    } catch (error) {
+      throw new Unsendable('Query parameters need JSON', messageOf(error))
+    }
+    // The made-up message of a test has none of the real ones' fields.
+    const standIn = this.context.trace && 'test'
+    return this.queryPaths.map(([name, { source }], index) => {
+      const value = values[index] ?? standIn
+      if (value !== undefined) return [name, value]
+      throw new Unsendable(`No value for the query parameter "${name}"`, `${source} is missing or null.`)
+    })
+  }
+}
