@@ -36,10 +36,8 @@ export const startDelivery: StartDuty = (runtime, stopping) => {
         // What was appended while the turn gave up its lease woke nobody.
         reconciler.wake(end.topicId)
         if (end.dueInMs <= 0 || !Number.isFinite(end.dueInMs)) return
-        const options = {
-          delay: Math.floor(end.dueInMs),
-          deduplication: { id: `retry-${id}`, replace: true },
-        }
+        const second = Math.round((Date.now() + end.dueInMs) / 1000)
+        const options = { delay: Math.floor(end.dueInMs), deduplication: { id: `${id}-at-${second}` } }
         queue.add('retry', { id }, options).catch(reportRedisError)
       } catch (error) {
         if (!(error instanceof LeaseLost)) throw error
