@@ -8,9 +8,10 @@ import { FormDialog } from '@/components/form/form-dialog'
 import { SubscriptionList } from '@/components/subscriptions/subscription-list'
 import { ButtonLink } from '@/components/ui/button'
 import { DialogButton } from '@/components/ui/dialog'
-import { formatCount, formatRate } from '@/components/ui/format'
+import { formatCount, formatDuration, formatRate } from '@/components/ui/format'
 import { Page, Stats } from '@/components/ui/page'
 import { Loaded } from '@/components/ui/states'
+import { RelativeTime } from '@/components/ui/time'
 import { GroupActions } from './group-actions'
 
 export function GroupPage(params: { group: string }) {
@@ -52,7 +53,12 @@ export function GroupPage(params: { group: string }) {
               items={[
                 { label: 'Started', value: `${group.running} of ${group.subscriptions}` },
                 { label: 'Rate', value: formatRate(group.rate) },
-                { label: 'Lag', value: formatCount(group.lag) },
+                {
+                  label: 'Lag',
+                  value: formatCount(group.lag),
+                  note: group.secondsToCatchUp && `${formatDuration(group.secondsToCatchUp)} to catch up`,
+                },
+                { label: 'Oldest waiting', value: <RelativeTime time={group.oldestWaitingAt} /> },
                 { label: 'Dead letters', value: formatCount(group.dead), alarming: group.dead > 0 },
               ]}
             />

@@ -18,8 +18,19 @@ const COLUMNS: Column<Answer<'GET /subscriptions'>['items'][number]>[] = [
       <NameCell name={`${topic} → ${group}`} href={links.subscription(group, topic)} note={target} />
     ),
   },
-  { title: 'Status', cell: ({ state }) => <StateBadge state={state} /> },
-  { title: 'Progress', className: 'w-1/4', cell: (progress) => <ConsumptionBar progress={progress} /> },
+  { title: 'Status', minor: true, cell: ({ state }) => <StateBadge state={state} /> },
+  {
+    title: 'Progress',
+    className: 'w-1/4',
+    cell: (progress) => (
+      <>
+        <div className="mb-1 md:hidden">
+          <StateBadge state={progress.state} />
+        </div>
+        <ConsumptionBar progress={progress} />
+      </>
+    ),
+  },
   { title: 'Lag', sort: 'lag', numeric: true, minor: true, cell: ({ lag }) => formatCount(lag) },
   { title: 'Rate', sort: 'rate', numeric: true, minor: true, cell: ({ rate }) => formatRate(rate) },
   {

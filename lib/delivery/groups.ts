@@ -4,7 +4,7 @@ import { Problem } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
 import { checkName, description, isoTime, sortedListQuery } from '@/lib/platform/schemas'
 import { selectPage } from '@/lib/platform/select-page'
-import { PROGRESS } from './progress'
+import { LOWEST_UNFINISHED, PROGRESS } from './progress'
 
 export const groupSettings = z.strictObject({ description })
 
@@ -16,6 +16,11 @@ export const groupView = z.object({
   lag: z.number(),
   dead: z.number(),
   rate: z.number().describe('Messages finished a second.'),
+  secondsToCatchUp: z
+    .number()
+    .nullable()
+    .describe('Null unless every subscription with lag is gaining on its topic.'),
+  oldestWaitingAt: isoTime.nullable(),
   createdAt: isoTime,
 })
 type GroupView = z.output<typeof groupView>
@@ -23,9 +28,16 @@ type GroupView = z.output<typeof groupView>
 export const groupListQuery = sortedListQuery('name', 'subscriptions', 'lag', 'dead')
 
 const GROUP_VIEWS = `
-  SELECT name, description, iso(created_at) AS "createdAt", totals.* FROM consumer_group, LATERAL (
+  SELECT name, description, iso(created_at) AS "createdAt", totals.*, (
+    SELECT iso(min(waiting.time)) FROM subscription s JOIN cursor c ON c.subscription_id = s.id, ${LOWEST_UNFINISHED}, LATERAL (
+      SELECT time FROM batch WHERE topic_id = s.topic_id AND queue = c.queue AND end_offset > lowest."offset"
+      ORDER BY end_offset LIMIT 1
+    ) waiting WHERE s.group_id = consumer_group.id
+  ) AS "oldestWaitingAt"
+  FROM consumer_group, LATERAL (
     SELECT count(*) AS subscriptions, count(*) FILTER (WHERE running) AS running, coalesce(sum(rate), 0) AS rate,
-           coalesce(sum(lag), 0)::bigint AS lag, coalesce(sum(dead), 0)::bigint AS dead
+           coalesce(sum(lag), 0)::bigint AS lag, coalesce(sum(dead), 0)::bigint AS dead,
+           CASE WHEN bool_and(lag = 0 OR "secondsToCatchUp" IS NOT NULL) THEN max("secondsToCatchUp") END AS "secondsToCatchUp"
     FROM (${PROGRESS}) progress WHERE "group" = name
   ) totals`
 

@@ -72,6 +72,14 @@ test('an edited dead letter goes under its old id, and the topic keeps the origi
 
 test('deleting a group or a subscription says what went with it', async () => {
   const { group, topic, path } = await stoppedMidway()
+  const { items } = await millrace.api(`GET /topics/${topic}/messages`)
+  const oldestWaitingAt = items.find(({ offset }) => offset === 6).time
+  expect(await millrace.api(`GET /groups/${group}`)).toMatchObject({
+    lag: 6,
+    dead: 1,
+    running: 0,
+    oldestWaitingAt,
+  })
   await millrace.api(`POST /groups/${group}/start`)
   const other = await millrace.subscribe(
     await millrace.topic(),
