@@ -1,3 +1,63 @@
-export function PullConsumers(_: { params: { group: string; topic: string } }) {
-  return null
+import { Plug } from 'lucide-react'
+import type { Answer } from '@/components/api/client'
+import { useApi } from '@/components/api/hooks'
+import { Badge } from '@/components/ui/badge'
+import { DialogButton } from '@/components/ui/dialog'
+import { formatCount } from '@/components/ui/format'
+import { Card } from '@/components/ui/page'
+import { EmptyState, Loaded } from '@/components/ui/states'
+import { type Column, Table } from '@/components/ui/table'
+import { RelativeTime } from '@/components/ui/time'
+import { ConnectDialog } from './connect-dialog'
+
+const CONSUMERS = 'GET /groups/{group}/subscriptions/{topic}/consumers'
+
+const COLUMNS: Column<Answer<typeof CONSUMERS>['items'][number]>[] = [
+  { title: 'Name', className: 'wrap-anywhere', cell: ({ name }) => name },
+  {
+    title: 'State',
+    cell: ({ connected }) => (connected ? <Badge tone="good">Connected</Badge> : <Badge>Away</Badge>),
+  },
+  { title: 'Address', minor: true, cell: ({ address }) => address },
+  { title: 'Key', minor: true, className: 'wrap-anywhere', cell: ({ actor }) => actor },
+  { title: 'Received', numeric: true, cell: ({ received }) => formatCount(received) },
+  {
+    title: 'Last seen',
+    numeric: true,
+    minor: true,
+    cell: ({ lastSeenAt }) => <RelativeTime time={lastSeenAt} />,
+  },
+]
+
+export function PullConsumers({ params }: { params: { group: string; topic: string } }) {
+  const sink = useApi('GET /groups/{group}/subscriptions/{topic}', { params }, { every: 10_000 }).data?.sink
+  const query = useApi(CONSUMERS, { params }, { enabled: sink?.type === 'pull' })
+  if (sink?.type !== 'pull') return null
+  const connect = (
+    <DialogButton small dialog={(close) => <ConnectDialog {...params} level={sink.level} onClose={close} />}>
+      <Plug /> Connect a consumer
+    </DialogButton>
+  )
+  return (
+    <Card title="Consumers" actions={connect}>
+      <Loaded query={query}>
+        {({ items, total }) =>
+          total === 0 ? (
+            <EmptyState title="No consumer has asked for messages lately">
+              Messages wait until one does, and no retries are spent meanwhile.
+            </EmptyState>
+          ) : (
+            <>
+              <Table label="Consumers" columns={COLUMNS} rows={items} keyOf={({ name }) => name} />
+              {total > items.length && (
+                <p className="border-t px-4 py-2 text-sm text-muted">
+                  And {formatCount(total - items.length)} more within the last day.
+                </p>
+              )}
+            </>
+          )
+        }
+      </Loaded>
+    </Card>
+  )
 }

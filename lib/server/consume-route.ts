@@ -3,12 +3,12 @@ import type { z } from 'zod'
 import type { Actor } from '@/lib/access/actor'
 import { decodeSegment } from '@/lib/api/router'
 import { PullService } from '@/lib/delivery/pull/pull-service'
-import { ackRequest, pullRequest } from '@/lib/delivery/pull/requests'
+import { ackRequest, commitRequest, fetchRequest, pullRequest } from '@/lib/delivery/pull/requests'
 import { Problem, parseOrRefuse } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
 import { parseJsonBody, RequestBodies } from './request-bodies'
 
-export const CONSUME = /^\/api\/v1\/groups\/([^/]+)\/subscriptions\/([^/]+)\/(pull|ack)$/
+export const CONSUME = /^\/api\/v1\/groups\/([^/]+)\/subscriptions\/([^/]+)\/(pull|ack|fetch|commit)$/
 
 const LIMIT = {
   bytes: 8 * 1024 * 1024,
@@ -41,10 +41,16 @@ export class ConsumeRoute {
       this.bodies.read(request, LIMIT, async (body) => parseOrRefuse(schema, parseJsonBody(body)))
     if (action === 'ack') return JSON.stringify(await this.service.acknowledge(name, await read(ackRequest)))
 
+    if (action === 'commit') return JSON.stringify(await this.service.commit(name, await read(commitRequest)))
+
     const gone = new AbortController()
     response.once('close', () => response.writableEnded || gone.abort())
     const address = request.socket.remoteAddress ?? 'unknown'
     const callerOf = ({ consumer = address }) => ({ name: consumer, address, actor: actor.name })
+    if (action === 'fetch') {
+      const body = await read(fetchRequest)
+      return this.service.fetch(name, body, callerOf(body), gone.signal)
+    }
     const body = await read(pullRequest)
     return this.service.pull(name, body, callerOf(body), gone.signal)
   }

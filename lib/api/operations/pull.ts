@@ -1,7 +1,16 @@
 import { z } from 'zod'
 import { operation } from '@/lib/api/operation'
 import { consumerView, listConsumers } from '@/lib/delivery/pull/consumers'
-import { ackAnswer, ackRequest, pullAnswer, pullRequest } from '@/lib/delivery/pull/requests'
+import {
+  ackAnswer,
+  ackRequest,
+  commitAnswer,
+  commitRequest,
+  fetchAnswer,
+  fetchRequest,
+  pullAnswer,
+  pullRequest,
+} from '@/lib/delivery/pull/requests'
 import { findSubscription } from '@/lib/delivery/subscriptions'
 import { receipt } from '@/lib/log/append'
 import { pageOf } from '@/lib/platform/schemas'
@@ -43,6 +52,16 @@ export const pullOperations = [
     summary: 'Acknowledge, fail, reject or release pulled messages',
     body: ackRequest,
     answer: ackAnswer,
+  }),
+  operation('POST /groups/{group}/subscriptions/{topic}/fetch', {
+    summary: 'Low level: read a queue from an offset, waiting at its end',
+    body: fetchRequest,
+    answer: fetchAnswer,
+  }),
+  operation('POST /groups/{group}/subscriptions/{topic}/commit', {
+    summary: 'Low level: finish every message of a queue below an offset',
+    body: commitRequest,
+    answer: commitAnswer,
   }),
   operation('GET /groups/{group}/subscriptions/{topic}/consumers', {
     summary: 'List the consumers seen within a day, at most 100',

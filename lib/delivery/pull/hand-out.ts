@@ -52,7 +52,9 @@ const record = prepared<{ id: string; taken: number; expired: number }>(
      SELECT o.id, taken, expired, verdicts FROM json_each($2) AS given (id, verdicts)
      JOIN pull_offer o USING (id) JOIN subscription s ON s.id = subscription_id
      WHERE subscription_id = $1 AND o.epoch = s.epoch AND lease_until IS NOT NULL FOR KEY SHARE OF o
-   ), recorded AS (INSERT INTO pull_answer (offer_id, verdicts) SELECT id, verdicts FROM live)
+   ), recorded AS (
+     INSERT INTO pull_answer (offer_id, verdicts)
+     SELECT id, json_build_object('verdicts', verdicts, 'from', expired, 'to', taken) FROM live)
    SELECT id, taken, expired FROM live`,
 )
 

@@ -2,12 +2,14 @@ import type { SubscriptionName } from '@/lib/delivery/subscriptions'
 import { warnSparingly } from '@/lib/platform/logger'
 import type { Runtime } from '@/lib/platform/runtime'
 import { sweepPullRows } from '@/lib/sinks/pull/offer-rows'
-import { ANSWERED, receiptFor } from '@/lib/sinks/pull/wire'
+import { ANSWERED, MessageEncoder, receiptFor } from '@/lib/sinks/pull/wire'
+import { commitOffset } from './commit'
 import { Attendance, type Caller } from './consumers'
 import { Desk } from './desk'
+import { fetchMessages } from './fetch'
 import { type Portion, recordAnswers } from './hand-out'
-import type { AckRequest, PullRequest } from './requests'
-import { type PullTarget, PullTargets } from './targets'
+import type { AckRequest, CommitRequest, FetchRequest, PullRequest } from './requests'
+import { atLevel, findPullTarget, type PullTarget, PullTargets } from './targets'
 
 const SWEEP_MS = 30_000
 
@@ -47,6 +49,33 @@ export class PullService {
 
   async acknowledge(name: SubscriptionName, request: AckRequest) {
     return this.record((await this.targets.find(name)).id, request)
+  }
+
+  async fetch(
+    name: SubscriptionName,
+    request: FetchRequest,
+    caller: Caller,
+    gone: AbortSignal,
+  ): Promise<string> {
+    const target = await this.targets.find(name, 'low')
+    const leave = this.attendance.arrive(target.id, caller)
+    let json: string[] = []
+    try {
+      const { messages, ...offsets } = await fetchMessages(this.runtime, target, request, gone)
+      const encoder = new MessageEncoder(target.topicId)
+      json = messages.map((message) => encoder.encode(message, message.body))
+      return `{"messages":[${json}],${JSON.stringify(offsets).slice(1)}`
+    } finally {
+      leave(json.length)
+    }
+  }
+
+  async commit(name: SubscriptionName, request: CommitRequest) {
+    while (true) {
+      const target = atLevel(await findPullTarget(this.runtime, name), 'low')
+      const committedOffset = await commitOffset(this.runtime, target, request)
+      if (committedOffset !== undefined) return { committedOffset }
+    }
   }
 
   close(): void {

@@ -57,3 +57,27 @@ export const ackAnswer = z.object({
     .number()
     .describe('Receipts that no longer count. Unless answered before, their messages come again.'),
 })
+
+const queue = z.number().int().min(0).max(1_000_000)
+const offset = z.number().int().min(0)
+
+export const fetchRequest = pullRequest.extend({
+  queue: queue.default(0),
+  offset: offset.optional().describe('The committed offset, unless given.'),
+})
+export type FetchRequest = z.output<typeof fetchRequest>
+
+export const commitRequest = z.strictObject({
+  queue: queue.default(0),
+  offset: offset.describe('The next to read: every message before it is finished.'),
+  from: offset.optional().describe('Refuses with 409 unless this is the committed offset, as after a reset.'),
+})
+export type CommitRequest = z.output<typeof commitRequest>
+
+export const commitAnswer = z.object({ committedOffset: z.number().describe('Only a reset lowers it.') })
+
+export const fetchAnswer = commitAnswer.extend({
+  messages: z.array(fetchedMessage),
+  nextOffset: z.number().describe('What to fetch from next, and to commit. It passes filtered messages.'),
+  endOffset: z.number().describe('The one that the next message will get.'),
+})

@@ -9,7 +9,7 @@ import type { PullSettings } from '@/lib/sinks/pull/settings'
 export interface PullTarget extends DeliverySettings, Pick<PullSettings, 'level'> {
   id: number
   topicId: number
-  running: boolean
+  revision: number
 }
 
 const OTHER_LEVEL = {
@@ -18,15 +18,36 @@ const OTHER_LEVEL = {
 }
 
 export async function findPullTarget(runtime: Runtime, name: SubscriptionName): Promise<PullTarget> {
-  const { id, topicId, running, settings, sealedSink } = await findSubscription(runtime, name)
+  const { id, topicId, revision, settings, sealedSink } = await findSubscription(runtime, name)
   const sink = unsealSink(runtime, sealedSink)
   if (sink.type === 'pull')
-    return { ...deliverySettings.parse(settings), id, topicId, running, level: sink.level }
+    return { ...deliverySettings.parse(settings), id, topicId, revision, level: sink.level }
   throw new Problem(
     409,
     `"${name.group}" has a sink of type "${sink.type}" for "${name.topic}". To consume it, set the sink to {"type":"pull"}.`,
   )
 }
+
+export function atLevel(target: PullTarget, level: PullTarget['level']): PullTarget {
+  if (target.level !== level) throw new Problem(409, `This subscription is for ${OTHER_LEVEL[level]}.`)
+  if (level === 'high' || !hasPipeline(target)) return target
+  // Ignoring a filter would hand out what it is there to keep back.
+  throw new Problem(
+    409,
+    'Low-level consumers read the log as it is, and this subscription has rules, a script or Transit. Remove them, or set sink.level to "high".',
+  )
+}
+
+const hasPipeline = ({
+  rules,
+  script,
+  transit,
+}: {
+  id: number
+  rules?: unknown
+  script?: unknown
+  transit?: unknown
+}) => [rules, script, transit].some((step) => Object.keys(step ?? {}).length > 0)
 
 /** Pull subscriptions as they were at the last hint, or at most a second ago. */
 export class PullTargets {
@@ -45,7 +66,6 @@ export class PullTargets {
       this.known.set(key, found)
     }
     const target = await found
-    if (!level || target.level === level) return target
-    throw new Problem(409, `This subscription is for ${OTHER_LEVEL[level]}.`)
+    return level ? atLevel(target, level) : target
   }
 }

@@ -6,7 +6,14 @@ export interface OfferState {
   id: string
   count: number
   taken: number
-  answers: Verdicts[] | null
+  answers: Answer[] | null
+}
+
+/** Only verdicts on the messages that were out when it was given count. */
+export interface Answer {
+  verdicts: Verdicts
+  from: number
+  to: number
 }
 
 const insert = prepared(

@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto'
 import { DELIVERED, type Delivery, type Outcome } from '@/lib/sinks/sink'
-import type { OfferState } from './offer-rows'
-import type { Verdicts } from './wire'
+import type { Answer, OfferState } from './offer-rows'
 
 export const UNSENT: Outcome = { kind: 'unsent' }
 
@@ -41,7 +40,7 @@ export class Offer {
     const { count = 0, taken = 0, answers } = state ?? {}
     if (taken > this.taken) this.deadlines.push({ upTo: taken, at: now + this.timeoutMs })
     this.taken = taken
-    for (const verdicts of answers ?? []) this.apply(verdicts)
+    for (const answer of answers ?? []) this.apply(answer)
     while (this.count > count) this.settle(--this.count, UNSENT)
   }
 
@@ -57,19 +56,18 @@ export class Offer {
     while (this.deadlines[0] && this.deadlines[0].upTo <= upTo) this.deadlines.shift()
   }
 
-  private apply({ ack, release, fail, reject }: Verdicts): void {
+  private apply({ verdicts, from, to }: Answer): void {
+    const { ack, release, fail, reject } = verdicts
+    const settle = (index: number, outcome: Outcome) =>
+      index >= from && index < to && this.settle(index, outcome)
     for (const { index, reason: detail } of reject) {
-      this.settle(index, { kind: 'rejected', failure: { cause: 'Rejected by the consumer', detail } })
+      settle(index, { kind: 'rejected', failure: { cause: 'Rejected by the consumer', detail } })
     }
     for (const { index, reason: detail, retryAfterMs } of fail) {
-      this.settle(index, {
-        kind: 'deferred',
-        failure: { cause: 'Failed by the consumer', detail },
-        retryAfterMs,
-      })
+      settle(index, { kind: 'deferred', failure: { cause: 'Failed by the consumer', detail }, retryAfterMs })
     }
-    for (const index of release) this.settle(index, UNSENT)
-    for (const index of ack) this.settle(index, DELIVERED)
+    for (const index of release) settle(index, UNSENT)
+    for (const index of ack) settle(index, DELIVERED)
   }
 
   /** The first outcome stands. */

@@ -26,7 +26,7 @@ export function openPullSink(settings: PullSettings, context: SinkContext): Sink
   if (!lease) throw new Error('A pull sink needs a lease')
   if (settings.level === 'high') return new PullSink(settings, context, lease)
   // Low-level consumers move the cursors themselves, so the turn ends before it has read anything.
-  suspend(runtime, lease).catch(report)
+  suspend(runtime, lease, 'low').catch(report)
   throw new LeaseLost()
 }
 
@@ -48,6 +48,7 @@ class PullSink implements Sink {
   private finished: string[] = []
   private state: 'offering' | 'draining' | 'closed' = 'offering'
   private lookAt = 0
+  private wasPulled = false
   private wantedAt = performance.now()
 
   constructor(
@@ -161,6 +162,9 @@ class PullSink implements Sink {
       (await collectAnswers(runtime.sql, ids, this.finished)).map((row) => [row.id, row]),
     )
     this.finished = []
+    this.wasPulled ||= [...states.values()].some(({ taken }) => taken > 0)
+    // Or a crowded worker would give it one short turn after another.
+    if (this.state === 'draining' && !this.wasPulled) await suspend(runtime, this.lease, 'high')
     const now = performance.now()
     for (const offer of offers) {
       const { open } = offer
@@ -175,6 +179,6 @@ class PullSink implements Sink {
     }
     if (now - this.wantedAt < ABANDONED_MS) return
     this.wantedAt = now
-    await suspend(runtime, this.lease)
+    await suspend(runtime, this.lease, 'high')
   }
 }

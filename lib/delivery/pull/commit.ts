@@ -1,0 +1,116 @@
+import { SUSPENDED } from '@/lib/delivery/store/lease'
+import { positionsAtTime, readFrom } from '@/lib/log/read'
+import { prepared, type Sql, transaction } from '@/lib/platform/postgres'
+import { Problem } from '@/lib/platform/problem'
+import type { Runtime } from '@/lib/platform/runtime'
+import { isPressureTraffic, offsetOutOfRange, readStanding } from './fetch'
+import type { CommitRequest } from './requests'
+import type { PullTarget } from './targets'
+
+// Progress shows a rate only under a lease, so a commit takes one for about as long as a stop may wait.
+const ACTIVE = `interval '3 seconds'`
+const SMOOTHING_SECONDS = 3
+
+const lock = prepared<{ seconds: number | null }>(
+  'lock-for-commit',
+  `SELECT extract(epoch FROM clock_timestamp() - (lease_until - ${ACTIVE}))::float8 AS seconds
+   FROM subscription WHERE id = $1 AND revision = $2 FOR NO KEY UPDATE`,
+)
+
+// Offsets that are open below the cursor date from when turns delivered for this subscription.
+const advance = prepared(
+  'commit-offset',
+  `WITH old AS (SELECT next_offset, unfinished FROM cursor WHERE subscription_id = $1 AND queue = $2),
+   retried AS (DELETE FROM retry WHERE subscription_id = $1 AND queue = $2 AND "offset" < $3 AND message IS NULL RETURNING 1),
+   passed AS (
+     SELECT lane, first_offset, count, ARRAY(SELECT o FROM unnest(offsets) o WHERE o >= $3) AS rest
+     FROM parked WHERE subscription_id = $1 AND queue = $2 AND first_offset < $3),
+   emptied AS (
+     DELETE FROM parked p USING passed n
+     WHERE subscription_id = $1 AND (p.lane, p.first_offset) = (n.lane, n.first_offset) AND rest = '{}'),
+   shortened AS (
+     UPDATE parked p SET offsets = rest, first_offset = rest[1], count = cardinality(rest) FROM passed n
+     WHERE subscription_id = $1 AND (p.lane, p.first_offset) = (n.lane, n.first_offset) AND rest <> '{}'),
+   done AS (
+     SELECT greatest($3 - next_offset, 0) + (SELECT count(*) FROM unnest(unfinished) o WHERE o < $3)
+       + (SELECT count(*) FROM retried) + (SELECT coalesce(sum(count - cardinality(rest)), 0) FROM passed) AS total FROM old),
+   moved AS (
+     UPDATE cursor SET rate = CASE WHEN rate < 0.001 THEN 0 ELSE rate * $5::float8 END + CASE WHEN queue = $2 THEN total * $6::float8 ELSE 0 END,
+       next_offset = CASE WHEN queue = $2 THEN greatest(next_offset, $3) ELSE next_offset END,
+       unfinished = ARRAY(SELECT o FROM unnest(unfinished) o WHERE queue <> $2 OR o >= $3)
+     FROM done WHERE subscription_id = $1 AND (queue = $2 OR rate > 0))
+   UPDATE subscription SET delivered = delivered + total - $4, filtered = filtered + $4, epoch = epoch + 1,
+     lease_until = CASE WHEN running THEN clock_timestamp() + ${ACTIVE} END, due_at = ${SUSPENDED},
+     down_since = NULL, failure_streak = 0,
+     inflow = ((SELECT sum(next_offset) FROM queue_head h WHERE h.topic_id = subscription.topic_id) - $7) / ${SMOOTHING_SECONDS}
+   FROM done WHERE id = $1`,
+)
+
+/**
+ * Finishes every message of a queue below an offset. Resolves to the committed offset, or to
+ * undefined if the subscription changed meanwhile and must be looked at again.
+ */
+export async function commitOffset(
+  { sql: pool }: Runtime,
+  target: PullTarget,
+  { queue, offset, from }: CommitRequest,
+): Promise<number | undefined> {
+  const { id, topicId } = target
+  const before = await readStanding(pool, id, queue)
+  const { committedOffset } = before
+  if (offset > before.endOffset) throw offsetOutOfRange(before)
+  if (from !== undefined && from !== committedOffset && offset !== committedOffset) {
+    throw new Problem(
+      409,
+      `Queue ${queue} is committed up to ${committedOffset}, not ${from}: it was reset, or another consumer reads it. Fetch without an offset to go on from there.`,
+    )
+  }
+  if (offset <= committedOffset) return committedOffset
+
+  // Counted before the lock is taken, since it reads all that is being committed.
+  const filtered = target.pressureTraffic
+    ? 0
+    : await countPressure(pool, topicId, queue, before.reached, offset)
+  const lately = await positionsAtTime(pool, topicId, new Date(Date.now() - SMOOTHING_SECONDS * 1000))
+  const appendedEarlier = lately.reduce((sum, position) => sum + position.offset, 0)
+  return transaction(pool, async (sql) => {
+    const [locked] = await lock(sql, id, target.revision)
+    const now = locked && (await readStanding(sql, id, queue))
+    if (!locked || now?.reached !== before.reached || now.committedOffset !== committedOffset)
+      return undefined
+    const seconds = locked.seconds !== null && locked.seconds > 0 ? locked.seconds : Number.POSITIVE_INFINITY
+
+    const kept = Math.exp(-Math.min(seconds, 60) / SMOOTHING_SECONDS)
+    await advance(sql, id, queue, offset, filtered, kept, (1 - kept) / seconds, appendedEarlier)
+    return offset
+  })
+}
+
+const selectSuspects = prepared<{ first: number }>(
+  'select-pressure-batches',
+  `SELECT greatest(end_offset - count, $3) AS first FROM batch
+   WHERE topic_id = $1 AND queue = $2 AND end_offset > $3
+     AND end_offset <= (SELECT min(end_offset) FROM batch WHERE topic_id = $1 AND queue = $2 AND end_offset >= $4)
+     AND position('isPressureTraffic'::bytea IN data) > 0
+   ORDER BY end_offset`,
+)
+
+/** Only batches that hold the property's name leave PostgreSQL. */
+async function countPressure(
+  sql: Sql,
+  topicId: number,
+  queue: number,
+  from: number,
+  to: number,
+): Promise<number> {
+  let count = 0
+  let readTo = from
+  for (const { first } of from < to ? await selectSuspects(sql, topicId, queue, from, to) : []) {
+    if (first < readTo) continue
+    for (const { messages } of (await readFrom(sql, topicId, [{ queue, offset: first }], 256 * 1024)).runs) {
+      count += messages.filter((message) => message.offset < to && isPressureTraffic(message)).length
+      readTo = (messages.at(-1)?.offset ?? first) + 1
+    }
+  }
+  return count
+}

@@ -1,0 +1,174 @@
+import { describe, expect, test } from 'vitest'
+import { useMillrace } from '../support/fixtures.js'
+import { numbered } from '../support/millrace.js'
+import { numbersOf, pullSubscription } from '../support/pull.js'
+
+const millrace = useMillrace()
+const rowsOf = (table, { group }) =>
+  millrace.sql(
+    `SELECT x.* FROM ${table} x JOIN subscription s ON s.id = x.${table === 'subscription' ? 'id' : 'subscription_id'}
+     JOIN consumer_group g ON g.id = s.group_id WHERE g.name = $1`,
+    [group],
+  )
+const offered = (subscription, count) =>
+  expect
+    .poll(async () =>
+      (await rowsOf('pull_offer', subscription)).reduce((sum, row) => sum + row.count - row.taken, 0),
+    )
+    .toBe(count)
+
+describe.concurrent('pulling over plain HTTP', () => {
+  test('with no consumer it spends nothing and gives up its turn, until a pull that need not even wait', async () => {
+    const subscription = await pullSubscription(millrace, { timeoutMs: 50, errorRetryTimes: 0 })
+    await subscription.publish(numbered(30))
+    await offered(subscription, 30)
+    await offered(subscription, 0)
+    const [{ epoch }] = await rowsOf('subscription', subscription)
+    await subscription.publish(numbered(1, 0, 30))
+    // A whole round of another subscription shows that the worker has looked for work since.
+    const other = await pullSubscription(millrace)
+    await other.publish(numbered(1))
+    await other.take(1)
+    expect(await rowsOf('subscription', subscription)).toMatchObject([{ epoch, lease_until: null }])
+    expect(await subscription.progress()).toMatchObject({ lag: 31, failures: 0, dead: 0 })
+    expect(numbersOf(await subscription.pull({ max: 3, waitMs: 0 }))).toEqual([0, 1, 2])
+  })
+
+  test("a key's next message waits for the answer to the one before, and max is respected", async () => {
+    const { publish, pull, take, ack, progress } = await pullSubscription(millrace)
+    await publish(numbered(6, 3))
+    const first = [...(await pull({ max: 2 })), ...(await pull({ max: 100 }))]
+    expect(numbersOf(first)).toEqual([0, 1, 2])
+    expect(first[0]).toMatchObject({ queue: 0, offset: 0, key: 'k0', attempt: 1, encoding: 'utf8' })
+    expect(await pull({ waitMs: 300 })).toEqual([])
+    expect(await ack(first)).toEqual({ recorded: 3, late: 0 })
+    await ack(await take(3))
+    await expect.poll(progress).toMatchObject({ delivered: 6, lag: 0 })
+  })
+
+  test('silence spends errorRetryTimes, and a late answer does not count', async () => {
+    const { publish, take, ack, progress } = await pullSubscription(millrace, {
+      timeoutMs: 100,
+      errorRetryTimes: 1,
+    })
+    await publish(numbered(1))
+    const [[first], [second]] = [await take(1), await take(1)]
+    expect(second).toMatchObject({ id: first.id, attempt: 2 })
+    expect(await ack([first])).toEqual({ recorded: 0, late: 1 })
+    await expect
+      .poll(progress)
+      .toMatchObject({ dead: 1, failures: 2, lastFailure: { cause: 'Not acknowledged in time' } })
+  })
+
+  test('fail spends retryIntervals, and release spends nothing', async () => {
+    const { publish, take, post, progress } = await pullSubscription(millrace, {
+      retryIntervals: '1;1',
+      errorRetryTimes: 0,
+    })
+    await publish(numbered(1))
+    await post('ack', { release: [(await take(1))[0].receipt] })
+    for (const attempt of [1, 2, 3]) {
+      const [message] = await take(1)
+      expect(message.attempt).toBe(attempt)
+      await post('ack', { fail: [{ receipt: message.receipt, reason: `busy\0${attempt}` }] })
+    }
+    await expect
+      .poll(progress)
+      .toMatchObject({ dead: 1, failures: 3, lastFailure: { detail: 'busy\ufffd3' } })
+  })
+
+  test('offers that piled up still leave no faster than maxTps', async () => {
+    const subscription = await pullSubscription(millrace, { maxTps: 100 })
+    await subscription.publish(numbered(100))
+    await offered(subscription, 100)
+    const began = performance.now()
+    await Promise.all([subscription.take(50), subscription.take(50)])
+    expect(performance.now() - began).toBeGreaterThan(900)
+  })
+
+  test('waiting consumers share what arrives', async () => {
+    const { path, publish, pull } = await pullSubscription(millrace)
+    const pulls = ['a', 'b', 'c'].map((consumer) => pull({ max: 100, consumer }))
+    await expect.poll(async () => (await millrace.api(`GET ${path}/consumers`)).total).toBe(3)
+    await publish(numbered(30))
+    expect((await Promise.all(pulls)).map(({ length }) => length)).toEqual([10, 10, 10])
+  })
+
+  test('a stop withdraws what is on offer, and a reset voids old receipts', async () => {
+    const subscription = await pullSubscription(millrace)
+    const { publish, pull, take, ack, post, progress } = subscription
+    await publish(numbered(10))
+    await ack(await take(3))
+    const unanswered = await take(1)
+    await post('stop')
+    expect(await pull({ waitMs: 0 })).toEqual([])
+    await expect.poll(() => rowsOf('pull_offer', subscription)).toEqual([])
+    await post('reset', { to: { queue: 0, offset: 8 } })
+    await post('start')
+    expect(numbersOf(await take(2))).toEqual([8, 9])
+    expect(await ack(unanswered)).toEqual({ recorded: 0, late: 1 })
+    expect(await progress()).toMatchObject({ delivered: 0, lag: 2, failures: 0 })
+  })
+
+  test('a stop keeps the answers to part of a batch', async () => {
+    const { publish, take, ack, post, progress } = await pullSubscription(millrace)
+    await publish(numbered(10))
+    await ack(await take(3))
+    await post('stop')
+    expect(await progress()).toMatchObject({ delivered: 3, lag: 7, failures: 0 })
+  })
+
+  test("a dead turn's offers are never handed out, and lost ones are made again", async () => {
+    const subscription = await pullSubscription(millrace)
+    await subscription.publish(numbered(2))
+    await offered(subscription, 2)
+    const [lost] = await rowsOf('pull_offer', subscription)
+    await millrace.sql(
+      `UPDATE pull_offer SET id = 'dead-turn-00', epoch = epoch - 1, data = overlay(data PLACING 'x' FROM 1) WHERE id = $1`,
+      [lost.id],
+    )
+    const messages = await subscription.take(2)
+    expect(messages.map(({ receipt }) => receipt).join()).not.toContain(lost.id)
+    expect(await subscription.pull({ waitMs: 0 })).toEqual([])
+  })
+
+  test('receipts count only for their own subscription, and only once handed out', async () => {
+    const [own, other] = [await pullSubscription(millrace), await pullSubscription(millrace)]
+    await own.publish(numbered(2))
+    const [message] = await own.take(1)
+    expect(await other.ack([message])).toEqual({ recorded: 0, late: 1 })
+    expect(await own.ack([{ receipt: message.receipt.replace(/0$/, '1') }])).toEqual({ recorded: 0, late: 1 })
+    await own.ack([message])
+    await own.post('stop')
+    expect(await own.progress()).toMatchObject({ delivered: 1, lag: 1 })
+  })
+
+  test('refusals name the cause', async () => {
+    const { path, topic, group } = await pullSubscription(millrace)
+    const pushed = await millrace.subscribe(
+      topic,
+      { sink: { type: 'http', urls: [millrace.url] } },
+      { start: false },
+    )
+    const cases = [
+      [`${path}/pull`, { max: 0 }, 400, 'max: Use at least 1'],
+      [`${path}/pull?max=5`, {}, 400, 'in a JSON body'],
+      [`${path}/pull`, '{"max":', 400, 'not valid JSON'],
+      [`${path}/ack`, { ack: ['m_1_0_0'] }, 400, '"receipt" of a pulled message'],
+      [`${path}/fetch`, {}, 409, 'set sink.level to "low"'],
+      [`${pushed.path}/pull`, {}, 409, 'sink of type "http"'],
+      [`/groups/${group}/subscriptions/none/pull`, {}, 404, 'no topic "none"'],
+      [`/groups/${group}/subscriptions/a%00/pull`, {}, 400, 'NUL'],
+      [`${path}/test`, { sink: { type: 'pull' } }, 400, 'no endpoint to test'],
+    ]
+    for (const [route, body, status, words] of cases) {
+      expect(await millrace.request(`POST ${route}`, body)).toMatchObject({
+        status,
+        body: { detail: expect.stringContaining(words) },
+      })
+    }
+    expect((await millrace.request(`POST ${path}/pull`, {}, { authorization: 'Bearer wrong' })).status).toBe(
+      401,
+    )
+  })
+})
