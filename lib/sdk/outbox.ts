@@ -18,6 +18,8 @@ export interface Queued {
 export class Outbox {
   private readonly queued: Queued[] = []
   private sending = false
+  /** Halved when a rate limit or a proxy refuses a batch for its size, and then creeping up again. */
+  private fits = Number.POSITIVE_INFINITY
 
   constructor(
     private readonly client: Client,
@@ -40,11 +42,9 @@ export class Outbox {
   }
 
   private nextBatch(): Queued[] {
+    const most = Math.min(this.limits.batchSize, Math.floor(this.fits), this.queued.length)
     let count = 0
-    for (
-      let size = 0;
-      size < BATCH_CHARACTERS && count < Math.min(this.limits.batchSize, this.queued.length);
-    ) {
+    for (let size = 0; size < BATCH_CHARACTERS && count < most; ) {
       size += (this.queued[count++] as Queued).json.length
     }
     return this.queued.splice(0, count)
@@ -58,7 +58,12 @@ export class Outbox {
         retryForMs: this.limits.retryForMs,
       })
       for (const [index, { resolve }] of batch.entries()) resolve(ids[index] as string)
+      this.fits *= 1.05
     } catch (error) {
+      if (error instanceof MillraceError && error.status === 413 && batch.length > 1) {
+        this.fits = batch.length / 2
+        return void this.queued.unshift(...batch)
+      }
       const faults = faultsByIndex(error)
       // Were the later ones sent, they would overtake these when the caller sends them again.
       if (faults.size === 0) for (const { reject } of [...batch, ...this.queued.splice(0)]) reject(error)

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import { crc32 } from 'node:zlib'
 import { Change } from './change'
 import { type Client, type Connection, clientFor, segment, wholeNumber } from './client'
 import { Outbox } from './outbox'
@@ -6,6 +7,7 @@ import { contentOf, type DelayOptions, delayHeaders, type SendOptions } from './
 
 // The promise and closures of a waiting message.
 const OVERHEAD_BYTES = 256
+const DELAYED_AT_ONCE = 32
 
 export interface ProducerOptions extends Connection {
   /** The most messages in one request. 2,000 unless given. */
@@ -26,6 +28,9 @@ export class Producer {
   private readonly limits: Required<Omit<ProducerOptions, keyof Connection>>
   private readonly outboxes = new Map<string, Outbox>()
   private readonly settled = new Change()
+  /** Delayed messages go one a request. A key always takes the same line, which keeps its order. */
+  private readonly delayedLines: Promise<unknown>[] = []
+  private delayedCount = 0
   private buffered = 0
   private closed = false
 
@@ -52,13 +57,18 @@ export class Producer {
     const headers = { ...delayHeaders(options), 'content-type': contentType, 'idempotency-key': randomUUID() }
     const release = this.reserve(text.length)
     const request = { body: Buffer.from(text, encoding), headers, retryForMs: this.limits.retryForMs }
-    return (await this.client.request<{ id: string }>('POST', path, request).finally(release)).id
+    const line = (options.key ? crc32(options.key) : this.delayedCount++) % DELAYED_AT_ONCE
+    const post = () => this.client.request<{ id: string }>('POST', path, request).finally(release)
+    const sent = Promise.resolve(this.delayedLines[line]).then(post, post)
+    this.delayedLines[line] = sent
+    return (await sent).id
   }
 
-  /** Stops what is left of a delayed message. Throws a MillraceError with status 404 if nothing is. */
-  async cancel(topic: string, id: string): Promise<void> {
+  /** Stops what is left of a delayed message. Resolves to whether anything was. */
+  async cancel(topic: string, id: string): Promise<boolean> {
     const path = `/topics/${segment('topic', topic)}/delayed/${segment('id', id)}`
-    await this.client.request('DELETE', path, { retryForMs: this.limits.retryForMs })
+    const { retryForMs } = this.limits
+    return (await this.client.request<{ cancelled: boolean }>('DELETE', path, { retryForMs })).cancelled
   }
 
   /** Resolves once the buffer is at most half full. Await it in a loop that does not await each `send`. */

@@ -5,6 +5,7 @@ import type { z } from 'zod'
 import type { Actor } from '@/lib/access/actor'
 import { batchRequest } from '@/lib/api/operations/pull'
 import type { Receipt } from '@/lib/log/append'
+import { needsTime } from '@/lib/log/delayed/refusals'
 import {
   type Envelope,
   MAX_MESSAGE_BYTES,
@@ -31,23 +32,36 @@ export class BatchRoute {
   private readonly publisher: Publisher
   private readonly bodies = new RequestBodies()
 
-  constructor(runtime: Runtime) {
+  constructor(private readonly runtime: Runtime) {
     this.publisher = new Publisher(runtime)
   }
 
   async answer(request: IncomingMessage, actor: Actor, topicName: string) {
     const topic = await this.publisher.topic(topicName)
+    if (topic.delayed) throw needsTime(topic)
     const key = request.headers['idempotency-key']?.toString()
     if (key && key.length > 255)
       throw new Problem(400, 'The idempotency-key header is longer than 255 characters.')
     return this.bodies.read(request, LIMIT, async (body) => {
       const messages = toMessages(parseOrRefuse(batchRequest, parseJsonBody(body)).messages, actor)
+      const most = Math.ceil(topic.rateLimit ?? messages.length)
+      if (messages.length > most && !(await this.isRepeat(topic, key))) {
+        throw new Problem(
+          413,
+          `The rate limit of "${topic.name}" allows at most ${most} messages in one batch.`,
+        )
+      }
       const idempotency = key
         ? { key, fingerprint: createHash('sha256').update(body).digest('base64') }
         : undefined
       const receipt = await this.publisher.publish(topic, { messages, bytes: body.length, idempotency })
       return { ...receipt, ids: idsOf(topic, messages, receipt) }
     })
+  }
+
+  /** A batch that was stored before the limit was lowered must still get its answer. */
+  private async isRepeat({ id: topicId }: TopicRef, key: string | undefined): Promise<boolean> {
+    return key !== undefined && (await this.runtime.db.idempotencyKey.count({ where: { topicId, key } })) > 0
   }
 }
 

@@ -72,7 +72,7 @@ test('a consumer that missed a reset cannot undo it', async () => {
 test('a change of level takes over retries and parked messages, and back again', async () => {
   const subscription = await pullSubscription(millrace, { retryIntervals: '600000' })
   const { path, publish, take, post, ack, progress } = subscription
-  await publish(numbered(15_000, 1))
+  await publish(numbered(40_000, 1))
   await post('ack', { fail: [{ receipt: (await take(1))[0].receipt }] })
   await expect.poll(() => millrace.sql('SELECT FROM parked LIMIT 1')).toHaveLength(1)
   await millrace.api(`PUT ${path}`, { sink: { type: 'pull', level: 'low' } })
@@ -80,7 +80,7 @@ test('a change of level takes over retries and parked messages, and back again',
   await consumer.commit(await consumer.fetch({ max: 300 }))
   expect(await progress()).toMatchObject({
     delivered: 300,
-    lag: 14_700,
+    lag: 39_700,
     retrying: 0,
     queues: [{ offset: 300 }],
   })
@@ -89,5 +89,5 @@ test('a change of level takes over retries and parked messages, and back again',
   const next = await take(1)
   expect(next).toMatchObject([{ offset: 300 }])
   await ack(next)
-  await expect.poll(progress).toMatchObject({ total: 15_000, delivered: 301, lag: 14_699 })
+  await expect.poll(progress).toMatchObject({ total: 40_000, delivered: 301, lag: 39_699 })
 })

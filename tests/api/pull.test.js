@@ -1,4 +1,5 @@
-import { describe, expect, test } from 'vitest'
+import { describe, test, vi } from 'vitest'
+import { sweepPullRows } from '@/lib/sinks/pull/offer-rows'
 import { useMillrace } from '../support/fixtures.js'
 import { numbered } from '../support/millrace.js'
 import { numbersOf, pullSubscription } from '../support/pull.js'
@@ -11,14 +12,17 @@ const rowsOf = (table, { group }) =>
     [group],
   )
 const offered = (subscription, count) =>
-  expect
-    .poll(async () =>
-      (await rowsOf('pull_offer', subscription)).reduce((sum, row) => sum + row.count - row.taken, 0),
-    )
-    .toBe(count)
+  vi.waitUntil(
+    async () =>
+      (await rowsOf('pull_offer', subscription)).reduce((sum, row) => sum + row.count - row.taken, 0) ===
+      count,
+    { timeout: 30_000 },
+  )
 
 describe.concurrent('pulling over plain HTTP', () => {
-  test('with no consumer it spends nothing and gives up its turn, until a pull that need not even wait', async () => {
+  test('with no consumer it spends nothing and gives up its turn, until a pull that need not even wait', async ({
+    expect,
+  }) => {
     const subscription = await pullSubscription(millrace, { timeoutMs: 50, errorRetryTimes: 0 })
     await subscription.publish(numbered(30))
     await offered(subscription, 30)
@@ -34,7 +38,9 @@ describe.concurrent('pulling over plain HTTP', () => {
     expect(numbersOf(await subscription.pull({ max: 3, waitMs: 0 }))).toEqual([0, 1, 2])
   })
 
-  test("a key's next message waits for the answer to the one before, and max is respected", async () => {
+  test("a key's next message waits for the answer to the one before, and max is respected", async ({
+    expect,
+  }) => {
     const { publish, pull, take, ack, progress } = await pullSubscription(millrace)
     await publish(numbered(6, 3))
     const first = [...(await pull({ max: 2 })), ...(await pull({ max: 100 }))]
@@ -46,7 +52,7 @@ describe.concurrent('pulling over plain HTTP', () => {
     await expect.poll(progress).toMatchObject({ delivered: 6, lag: 0 })
   })
 
-  test('silence spends errorRetryTimes, and a late answer does not count', async () => {
+  test('silence spends errorRetryTimes, and a late answer does not count', async ({ expect }) => {
     const { publish, take, ack, progress } = await pullSubscription(millrace, {
       timeoutMs: 100,
       errorRetryTimes: 1,
@@ -60,7 +66,7 @@ describe.concurrent('pulling over plain HTTP', () => {
       .toMatchObject({ dead: 1, failures: 2, lastFailure: { cause: 'Not acknowledged in time' } })
   })
 
-  test('fail spends retryIntervals, and release spends nothing', async () => {
+  test('fail spends retryIntervals, and release spends nothing', async ({ expect }) => {
     const { publish, take, post, progress } = await pullSubscription(millrace, {
       retryIntervals: '1;1',
       errorRetryTimes: 0,
@@ -77,7 +83,7 @@ describe.concurrent('pulling over plain HTTP', () => {
       .toMatchObject({ dead: 1, failures: 3, lastFailure: { detail: 'busy\ufffd3' } })
   })
 
-  test('offers that piled up still leave no faster than maxTps', async () => {
+  test('offers that piled up still leave no faster than maxTps', async ({ expect }) => {
     const subscription = await pullSubscription(millrace, { maxTps: 100 })
     await subscription.publish(numbered(100))
     await offered(subscription, 100)
@@ -86,7 +92,7 @@ describe.concurrent('pulling over plain HTTP', () => {
     expect(performance.now() - began).toBeGreaterThan(900)
   })
 
-  test('waiting consumers share what arrives', async () => {
+  test('waiting consumers share what arrives', async ({ expect }) => {
     const { path, publish, pull } = await pullSubscription(millrace)
     const pulls = ['a', 'b', 'c'].map((consumer) => pull({ max: 100, consumer }))
     await expect.poll(async () => (await millrace.api(`GET ${path}/consumers`)).total).toBe(3)
@@ -94,7 +100,7 @@ describe.concurrent('pulling over plain HTTP', () => {
     expect((await Promise.all(pulls)).map(({ length }) => length)).toEqual([10, 10, 10])
   })
 
-  test('a stop withdraws what is on offer, and a reset voids old receipts', async () => {
+  test('a stop withdraws what is on offer, and a reset voids old receipts', async ({ expect }) => {
     const subscription = await pullSubscription(millrace)
     const { publish, pull, take, ack, post, progress } = subscription
     await publish(numbered(10))
@@ -110,7 +116,7 @@ describe.concurrent('pulling over plain HTTP', () => {
     expect(await progress()).toMatchObject({ delivered: 0, lag: 2, failures: 0 })
   })
 
-  test('a stop keeps the answers to part of a batch', async () => {
+  test('a stop keeps the answers to part of a batch', async ({ expect }) => {
     const { publish, take, ack, post, progress } = await pullSubscription(millrace)
     await publish(numbered(10))
     await ack(await take(3))
@@ -118,7 +124,9 @@ describe.concurrent('pulling over plain HTTP', () => {
     expect(await progress()).toMatchObject({ delivered: 3, lag: 7, failures: 0 })
   })
 
-  test("a dead turn's offers are never handed out, and lost ones are made again", async () => {
+  test("a dead turn's offers are never handed out and are swept, and lost ones are made again", async ({
+    expect,
+  }) => {
     const subscription = await pullSubscription(millrace)
     await subscription.publish(numbered(2))
     await offered(subscription, 2)
@@ -130,9 +138,11 @@ describe.concurrent('pulling over plain HTTP', () => {
     const messages = await subscription.take(2)
     expect(messages.map(({ receipt }) => receipt).join()).not.toContain(lost.id)
     expect(await subscription.pull({ waitMs: 0 })).toEqual([])
+    await sweepPullRows({ query: millrace.sql })
+    expect(await rowsOf('pull_offer', subscription)).toMatchObject([{ taken: 2 }])
   })
 
-  test('receipts count only for their own subscription, and only once handed out', async () => {
+  test('receipts count only for their own subscription, and only once handed out', async ({ expect }) => {
     const [own, other] = [await pullSubscription(millrace), await pullSubscription(millrace)]
     await own.publish(numbered(2))
     const [message] = await own.take(1)
@@ -143,7 +153,7 @@ describe.concurrent('pulling over plain HTTP', () => {
     expect(await own.progress()).toMatchObject({ delivered: 1, lag: 1 })
   })
 
-  test('refusals name the cause', async () => {
+  test('refusals name the cause', async ({ expect }) => {
     const { path, topic, group } = await pullSubscription(millrace)
     const pushed = await millrace.subscribe(
       topic,
