@@ -2,7 +2,11 @@
 import type pg from 'pg'
 import { refusalFor } from '@/lib/api/problem-document'
 import { type Reply, TASKS, type Task } from '@/lib/log/browse/tasks'
+import { logger } from '@/lib/platform/logger'
 import { openPool } from '@/lib/platform/postgres'
+
+// The server warns of PostgreSQL's absence itself, and stops a private one before this process ends.
+logger.level = 'error'
 
 let pool: pg.Pool | undefined
 

@@ -5,7 +5,7 @@ import { type Column, Table } from '@/components/ui/table'
 import type { Message } from './message-detail'
 
 const SHOWN_CHARACTERS = 300
-const BEFORE_A_MATCH = 30
+const BEFORE_A_MATCH = 16
 
 const columns = (sought: string | undefined): Column<Message>[] => [
   {

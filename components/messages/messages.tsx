@@ -18,7 +18,7 @@ import { useViewState } from './view-state'
 
 export function Messages({ topic }: { topic: Answer<'GET /topics/{topic}'> }) {
   const view = useViewState()
-  const { query, pause } = useScan(topic.name, view)
+  const { query, pause } = useScan(topic, view)
   const { error, data } = query
   const refusal = error instanceof ApiError && (error.status === 400 || error.status === 422) && error
   const following = view.live && !view.stopped

@@ -1,6 +1,6 @@
 import { useQuery, useQueryClient } from '@tanstack/react-query'
-import { useEffect } from 'react'
-import { api, type Input } from '@/components/api/client'
+import { useEffect, useRef } from 'react'
+import { type Answer, api, type Input } from '@/components/api/client'
 import { catchUp, isComplete, PAGE_SIZE, type Scan, searchOn } from './scan'
 import type { Place, ViewState } from './view-state'
 
@@ -9,18 +9,26 @@ const LIVE_MS = 1_000
 const KEPT_MS = 30 * 60_000
 
 /** Each fetch takes the page one step further. It stays cached, so a search resumes on coming back to it. */
-export function useScan(topic: string, view: ViewState) {
+export function useScan(
+  { name: topic, createdAt, queueStates }: Answer<'GET /topics/{topic}'>,
+  view: ViewState,
+) {
   const { filter, place, order, live, searching, stopped } = view
   const client = useQueryClient()
   const keyAt = (at: Place) => ['scan', topic, filter, at]
   const queryKey = keyAt(place)
+
+  // Once retention has moved, a plain list is read again. A search would take too long for that.
+  const floor = `${createdAt} ${queueStates.map(({ firstOffset }) => firstOffset)}`
+  const floorWhenRead = useRef('')
 
   function step(signal: AbortSignal): Promise<Scan> {
     const ask = (query: Input<typeof ROUTE>['query']) =>
       api(ROUTE, { params: { topic }, query: { ...filter, order, ...query } }, signal)
     const scan = client.getQueryData<Scan>(queryKey)
     if (scan && !isComplete(scan)) return searchOn(scan, ask)
-    if (scan && live && searching) return catchUp(scan, ask)
+    if (scan && live && (searching || floor === floorWhenRead.current)) return catchUp(scan, ask)
+    floorWhenRead.current = floor
     return ask({ ...place, limit: PAGE_SIZE })
   }
 

@@ -8,6 +8,8 @@ import { contentFilterOf, type ExportQuery } from './query'
 import { inReader } from './readers'
 import { findSpans, type Span, sizeOf } from './spans'
 
+const MOST_STARTS = 5
+// Cutting the connection drops what it has not sent yet.
 const LAST_LINE_MS = 100
 
 /** Streams what the topic held when it was called, oldest first, and reads one chunk ahead of the client. */
@@ -21,9 +23,13 @@ export async function exportMessages(
   const task = { topicId: topic.id, order: 'oldest', filter: contentFilterOf(query), format } as const
   const read = (spans: Span[]) => inReader(runtime, 'export', { ...task, spans }, signal)
 
-  // Until the first step is done, a fault can still be answered with a status.
-  let step = await read((await findSpans(runtime.sql, topic, query, 'oldest')).spans)
-  if (step.removed > 0) throw overtaken()
+  // Until the first step is done, a fault can be answered with a status, and retention by starting again.
+  const begin = async () => read((await findSpans(runtime.sql, topic, query, 'oldest')).spans)
+  let step = await begin()
+  for (let tries = 1; step.removed > 0; tries++) {
+    if (tries === MOST_STARTS) throw overtaken()
+    step = await begin()
+  }
 
   async function* chunks(): AsyncGenerator<Uint8Array> {
     yield Buffer.from(FORMATS[format].header)

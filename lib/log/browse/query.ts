@@ -28,9 +28,13 @@ const content = {
     .optional()
     .describe("This text, in either case, in the body, the key or a property's value."),
   path: jsonPathText
-    .refine(
-      comparesExactly,
-      'A JSONPath compares only 15 digits of a number. Select the field with the path, and give the number as the value',
+    .pipe(
+      z
+        .string()
+        .refine(
+          comparesExactly,
+          'A JSONPath compares only 15 digits of a number. Select the field with the path, and give the number as the value',
+        ),
     )
     .optional()
     .describe('A JSONPath that selects something in the body.'),

@@ -26,7 +26,9 @@ export interface Progress {
   removed: number
 }
 
-/** Hands matching messages to `take` until it answers false, the spans end, or the step's time is up. */
+export const isSearch = ({ filter }: Step) => Object.values(filter).some((given) => given !== undefined)
+
+/** Hands matching messages to `take` until it answers false, the spans end, or a search's time is up. */
 export function scan(sql: Sql, step: Step, take: (message: Message) => boolean): Promise<Progress> {
   return new Scan(step, take).run(sql)
 }
@@ -39,7 +41,7 @@ class Scan {
   private readonly spans: Span[]
   private readonly forwards: boolean
   private readonly matches: (message: Message) => boolean
-  private readonly deadline = performance.now() + STEP_MS
+  private readonly deadline: number
   private scanned = 0
   private examining: Message | undefined
 
@@ -49,6 +51,8 @@ class Scan {
   ) {
     this.spans = structuredClone(step.spans)
     this.forwards = step.order === 'oldest'
+    // Without a filter `take` soon ends the step, and a page is never cut short.
+    this.deadline = performance.now() + (isSearch(step) ? STEP_MS : Number.POSITIVE_INFINITY)
     this.matches = matcherFor(step.filter)
   }
 

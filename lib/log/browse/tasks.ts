@@ -3,7 +3,7 @@ import { type MessageView, PREVIEW_BYTES, viewMessage } from '@/lib/log/message-
 import type { Sql } from '@/lib/platform/postgres'
 import { FORMATS } from './export-formats'
 import type { ExportQuery } from './query'
-import { type Step, scan } from './scan'
+import { isSearch, type Step, scan } from './scan'
 
 const CHUNK_BYTES = 4 * 1024 * 1024
 // About what a line holds beside the body, key and properties.
@@ -25,15 +25,13 @@ export const TASKS = {
       const { key, envelope, body } = message
       const properties = envelope.properties ? JSON.stringify(envelope.properties).length : 0
       // A body is a view of its batch, and would keep all of that in memory.
-      messages.push(isFiltered(step) ? { ...message, body: Buffer.from(body) } : message)
+      messages.push(isSearch(step) ? { ...message, body: Buffer.from(body) } : message)
       bytes += LINE_BYTES + (key?.length ?? 0) + properties + body.length
       return bytes < CHUNK_BYTES
     })
     return { ...progress, chunk: Buffer.from(FORMATS[step.format].lines(step.topicId, messages)) }
   },
 }
-
-const isFiltered = ({ filter }: Step) => Object.values(filter).some((given) => given !== undefined)
 
 export type TaskName = keyof typeof TASKS
 export type TaskInput<Name extends TaskName> = Parameters<(typeof TASKS)[Name]>[1]
