@@ -4,7 +4,7 @@ import { interleave, makeMessages, median, printTable, spread, whole } from '../
 import { startMillrace } from '../systems/millrace.js'
 
 const A_REQUEST = 10_000
-const COUNT = 25 * A_REQUEST
+const COUNT = 20 * A_REQUEST
 const NEEDLE = '{"n":-1,"customer":"needle","price":9007199254740993}'
 const NDJSON = { 'content-type': 'application/x-ndjson' }
 
@@ -40,6 +40,7 @@ export default async function messages({ rounds }) {
   const jobs = [
     { name: 'Search by key', run: search({ key: 'needle' }) },
     { name: 'Search by text', run: search({ text: '"needle"' }) },
+    { name: 'Search by text with digits', run: search({ text: '9007199254740993' }) },
     { name: 'Search by JSONPath, for text', run: search({ path: '$.customer', value: 'needle' }) },
     { name: 'Search by JSONPath, for a number', run: search({ path: '$.price', value: '9007199254740993' }) },
     { name: 'Export as NDJSON', run: exportAs('ndjson', 0) },

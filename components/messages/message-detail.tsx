@@ -66,6 +66,7 @@ function Origin({ origin }: Pick<Message, 'origin'>) {
       </Link>
     )
   }
-  if (origin?.type === 'delayed') return `Delayed message ${origin.id}, occurrence ${origin.occurrence}`
+  if (origin?.type === 'delayed')
+    return `Delayed message ${origin.id}, occurrence ${Number(origin.occurrence) + 1}`
   return origin?.type === 'api' ? `The API, by ${origin.by}` : 'Unknown'
 }

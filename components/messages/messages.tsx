@@ -22,7 +22,6 @@ export function Messages({ topic }: { topic: Answer<'GET /topics/{topic}'> }) {
   const { error, data } = query
   const refusal = error instanceof ApiError && (error.status === 400 || error.status === 422) && error
   const following = view.live && !view.stopped
-  const delayed = 'delayed' in topic && topic.delayed === true
 
   return (
     <Card
@@ -46,7 +45,7 @@ export function Messages({ topic }: { topic: Answer<'GET /topics/{topic}'> }) {
           >
             <Download /> Export
           </DialogButton>
-          {!delayed && (
+          {!topic.delayed && (
             <DialogButton small dialog={(close) => <PublishDialog topic={topic} onClose={close} />}>
               <Send /> Publish a test message
             </DialogButton>
@@ -72,7 +71,7 @@ export function Messages({ topic }: { topic: Answer<'GET /topics/{topic}'> }) {
                   sought={view.filter.text}
                 />
               )}
-              {scan.items.length === 0 && isComplete(scan) && <NoMessages topic={topic.name} view={view} />}
+              {scan.items.length === 0 && isComplete(scan) && <NoMessages topic={topic} view={view} />}
               {isComplete(scan) && <Pager scan={scan} view={view} />}
             </>
           )}

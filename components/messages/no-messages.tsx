@@ -1,9 +1,10 @@
 import Link from 'next/link'
+import type { Answer } from '@/components/api/client'
 import { CodeBlock } from '@/components/ui/code'
 import { EmptyState } from '@/components/ui/states'
 import type { ViewState } from './view-state'
 
-export function NoMessages({ topic, view }: { topic: string; view: ViewState }) {
+export function NoMessages({ topic, view }: { topic: Answer<'GET /topics/{topic}'>; view: ViewState }) {
   if (Object.keys(view.filter).length > 0 && view.live)
     return <EmptyState title="No message matches">One that arrives from now on will appear here.</EmptyState>
   if (!view.live)
@@ -12,6 +13,8 @@ export function NoMessages({ topic, view }: { topic: string; view: ViewState }) 
         title={`No ${view.order === 'oldest' ? 'newer' : 'older'} ${view.searching ? 'match' : 'message'} from here`}
       />
     )
+  if (topic.delayed)
+    return <EmptyState title="No messages yet">A delayed message appears here when it is due.</EmptyState>
   return (
     <EmptyState title="No messages yet">
       <p className="mb-3">
@@ -21,7 +24,7 @@ export function NoMessages({ topic, view }: { topic: string; view: ViewState }) 
         </Link>
         :
       </p>
-      <CodeBlock label="the command" text={publishCommand(topic)} />
+      <CodeBlock label="the command" text={publishCommand(topic.name)} />
     </EmptyState>
   )
 }

@@ -129,7 +129,13 @@ describe('search', () => {
     await send(topic, '{"n":-2,"order":9007199254740992}')
     await millrace.publish(topic, numbered(10_000, 50))
 
-    for (const query of [{ key: 'rare' }, { text: 'CAFÉ' }, { path: '$.order', value: '9007199254740993' }])
+    for (const query of [
+      { key: 'rare' },
+      { text: 'CAFÉ' },
+      { text: '740993' },
+      { path: '$.note', value: 'Café' },
+      { path: '$.order', value: '9007199254740993' },
+    ])
       expect(await readAll(topic, query)).toMatchObject({ items: [{ id }], scanned: 20_002 })
     expect(await readAll(topic, { id })).toMatchObject({ items: [{ id }], scanned: 1 })
     expect((await readAll(topic, { key: 'k1', limit: 200 })).items).toHaveLength(400)

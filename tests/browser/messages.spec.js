@@ -111,3 +111,21 @@ test('a search shows its progress, is cancelled, resumed, followed and exported'
   await expect(page.getByLabel('Search for')).toHaveValue('')
   await expect(rows).toHaveCount(25)
 })
+
+test('a message says where it came from', async ({ page, millrace }) => {
+  await millrace.api('PUT /topics/wake-ups', { delayed: true })
+  const due = { 'millrace-deliver-at': new Date().toISOString() }
+  const { id } = await millrace.api('POST /topics/wake-ups/messages', { n: 1 }, due)
+  await page.route('**/api/v1/messages/*', async (route) => {
+    const message = await (await route.fetch()).json()
+    await route.fulfill({ json: { ...message, causedBy: 'm_1_0_7', hops: 2 } })
+  })
+  await page.goto('/topics/wake-ups?view=messages')
+  await expect(rowsOf(page)).toHaveCount(1)
+  await expect(page.getByRole('button', { name: 'Publish a test message' })).toHaveCount(0)
+  await rowsOf(page).getByRole('link').click()
+  await expect(page.getByText(`Delayed message ${id}, occurrence 1`)).toBeVisible()
+  await expect(page.getByRole('link', { name: 'm_1_0_7' })).toHaveAttribute('href', '/messages/m_1_0_7')
+  await expect(page.getByText('2 topics before this one')).toBeVisible()
+  await checkPage(page, 'messages-origin')
+})

@@ -1,4 +1,6 @@
+import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { cluesFor } from '@/lib/log/browse/clues'
 import { matcherFor } from '@/lib/log/browse/matcher'
 
 const matches = (filter, body, { key, properties, contentType = 'application/json' } = {}) =>
@@ -45,4 +47,26 @@ test('text is found in either case, through escapes, and in the key and properti
 test('every filter that is given must match', () => {
   expect(matches({ key: 'a', text: 'x' }, '"x"', { key: 'a' })).toBe(true)
   expect(matches({ key: 'a', text: 'x' }, '"x"', { key: 'ab' })).toBe(false)
+})
+
+test('a body that matches always holds a clue, however it is escaped', () => {
+  const text = fc.string({ unit: fc.constantFrom(...'aZé1234-. /"\\\n'), minLength: 1, size: 'medium' })
+  const spellings = fc.constantFrom(
+    (json) => json,
+    (json) => json.replaceAll('/', '\\/'),
+    (json) => json.replaceAll('2', '\\u0032'),
+  )
+  let withClues = 0
+  const property = fc.property(text, spellings, (value, spell) => {
+    const body = spell(JSON.stringify({ a: value }))
+    for (const filter of [{ text: value.toUpperCase() }, { path: '$.a', value }]) {
+      expect(matches(filter, body)).toBe(true)
+      const clues = cluesFor(filter)
+      if (!clues) continue
+      withClues++
+      expect(clues.some((clue) => body.includes(clue))).toBe(true)
+    }
+  })
+  fc.assert(property, { seed: 5, numRuns: 500 })
+  expect(withClues).toBeGreaterThan(500)
 })

@@ -18,7 +18,7 @@ interface Listed {
 }
 
 export interface Batch extends Listed {
-  /** Null if it cannot hold the key; undefined if retention has just removed it. */
+  /** Null if it holds no clue; undefined if retention has just removed it. */
   data: Buffer | null | undefined
 }
 
@@ -39,7 +39,9 @@ const LIST = { oldest: listing('ASC'), newest: listing('DESC') }
 
 const selectData = prepared<{ id: number; data: Buffer | null }>(
   'read-listed-batches',
-  `SELECT id, CASE WHEN $2::bytea IS NULL OR position($2 IN data) > 0 THEN data END AS data
+  `SELECT id, CASE WHEN $2::bytea[] IS NULL OR EXISTS (
+     SELECT FROM unnest($2) AS clue WHERE position(clue IN data) > 0
+   ) THEN data END AS data
    FROM batch WHERE id = ANY ($1::bigint[])`,
 )
 
@@ -48,13 +50,13 @@ export interface Reading {
   /** The reader shortens these as it goes. */
   spans: Span[]
   order: Order
-  /** Spares fetching the batches in which these bytes do not occur. */
-  key?: string | undefined
+  /** Spares fetching the batches that hold none of these. */
+  clues: string[] | undefined
 }
 
 /** The batches that `spans` touch, by time, then queue, then offset, a few at a time. */
 export async function* readBatches(sql: Sql, reading: Reading): AsyncGenerator<Batch[]> {
-  const key = reading.key === undefined ? null : Buffer.from(reading.key)
+  const clues = reading.clues?.map((clue) => Buffer.from(clue))
   let wanted = FIRST_READ_BYTES
   for (let most = LEAST_LISTED_A_QUEUE; ; most = Math.max(most, LISTED_AT_ONCE / reading.spans.length)) {
     const listed = await listBatches(sql, reading, Math.ceil(most))
@@ -67,7 +69,7 @@ export async function* readBatches(sql: Sql, reading: Reading): AsyncGenerator<B
       })
       const some = listed.splice(0, last + 1 || listed.length)
       const ids = some.map(({ id }) => id)
-      const found = new Map((await selectData(sql, ids, key)).map(({ id, data }) => [id, data]))
+      const found = new Map((await selectData(sql, ids, clues)).map(({ id, data }) => [id, data]))
       yield some.map((batch) => ({ ...batch, data: found.get(batch.id) }))
       wanted = Math.min(2 * wanted, LARGEST_READ_BYTES)
     }

@@ -4,6 +4,7 @@ import { type Message, messageId } from '@/lib/log/message'
 import type { Sql } from '@/lib/platform/postgres'
 import { codeOf, messageOf, Problem } from '@/lib/platform/problem'
 import { type Batch, readBatches } from './batches'
+import { cluesFor } from './clues'
 import { matcherFor } from './matcher'
 import type { ContentFilter, Order } from './query'
 import { type Span, sizeOf } from './spans'
@@ -58,7 +59,7 @@ class Scan {
 
   async run(sql: Sql): Promise<Progress> {
     const { spans, step } = this
-    for await (const batches of readBatches(sql, { ...step, spans, key: step.filter.key })) {
+    for await (const batches of readBatches(sql, { ...step, spans, clues: cluesFor(step.filter) })) {
       const goOn = this.guarded(() => batches.every((batch) => this.examine(batch)))
       if (!goOn || sizeOf(spans) === 0) return this.progress()
     }
