@@ -5,7 +5,8 @@ const MAY_NOT_FIT = /\d[\d.]{15}|\d[eE][+-]?\d{3}/
 
 function parseNumber(text: string): number | bigint | LosslessNumber {
   if (isInteger(text)) return Number.isSafeInteger(Number(text)) ? Number(text) : BigInt(text)
-  return isSafeNumber(text) ? Number(text) : new LosslessNumber(text)
+  const fits = !MAY_NOT_FIT.test(text) || String(Number(text)) === text || isSafeNumber(text)
+  return fits ? Number(text) : new LosslessNumber(text)
 }
 
 /** As JSON.parse, but an integer beyond 2^53 is a bigint, and a decimal that a double would round is a LosslessNumber. */
