@@ -12,10 +12,18 @@ const types = new pg.TypeOverrides()
 types.setTypeParser(pg.types.builtins.INT8, Number)
 types.setTypeParser(INT8_ARRAY, (text: string) => JSON.parse(`[${text.slice(1, -1)}]`))
 
-export function openPool(databaseUrl: string, size: number): pg.Pool {
+/**
+ * For queries that are all written for an index. Their tables go from empty to huge within seconds,
+ * or belong almost wholly to one subscription; on such statistics the planner would scan a whole
+ * table for each row, and a prepared statement would keep that plan.
+ */
+export const BY_INDEX = '-c enable_seqscan=off -c jit=off'
+
+export function openPool(databaseUrl: string, size: number, options?: typeof BY_INDEX): pg.Pool {
   const pool = new pg.Pool({
     connectionString: databaseUrl,
     application_name: 'millrace',
+    options,
     max: size,
     types,
     keepAlive: true,

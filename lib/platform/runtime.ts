@@ -4,7 +4,7 @@ import type { Redis } from 'ioredis'
 import type pg from 'pg'
 import { PrismaClient } from './generated/client'
 import { Hints } from './hints'
-import { openPool } from './postgres'
+import { BY_INDEX, openPool } from './postgres'
 import { Problem } from './problem'
 import { connectRedis } from './redis'
 import type { Connections } from './settings'
@@ -27,7 +27,7 @@ export interface Runtime {
 
 export async function openRuntime(connections: Connections): Promise<Runtime> {
   const vault = new Vault(connections.encryptionKey)
-  const sql = openPool(connections.databaseUrl, 10)
+  const sql = openPool(connections.databaseUrl, 10, BY_INDEX)
   const prismaPool = openPool(connections.databaseUrl, 6)
   const db = new PrismaClient({ adapter: new PrismaPg(prismaPool) })
   const redisPrefix = await identifyInstallation(db, vault)
