@@ -35,7 +35,7 @@ export class Feeder {
   private get isHungry(): boolean {
     const { backlog, breaker } = this.machine
     // While the sink is down, a full window gives probes the best chance of a sound message.
-    const short = backlog.ready < this.lowWater || breaker.isDown
+    const short = backlog.upcoming < this.lowWater || breaker.isDown
     return short && backlog.hasRoom && (this.mayHaveMore || backlog.lanes.starved.size > 0)
   }
 
@@ -79,7 +79,7 @@ export class Feeder {
 
   private get isJammed(): boolean {
     const { backlog } = this.machine
-    return !backlog.hasRoom && backlog.ready === 0 && (this.mayHaveMore || backlog.lanes.starved.size > 0)
+    return !backlog.hasRoom && backlog.upcoming === 0 && (this.mayHaveMore || backlog.lanes.starved.size > 0)
   }
 
   private async readOn(now: number): Promise<boolean> {

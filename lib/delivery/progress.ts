@@ -19,6 +19,7 @@ export const progressView = z.object({
   total: z.number().describe('Since the last reset. Always delivered + filtered + lag + dead + skipped.'),
   delivered: z.number(),
   filtered: z.number(),
+  filteredBy: z.record(z.string(), z.number()).describe('The same messages, counted by cause.'),
   lag: z.number().describe('Every unfinished message, the retrying ones among them.'),
   dead: z.number(),
   skipped: z.number().describe('Dead letters that were discarded.'),
@@ -53,7 +54,8 @@ export const PROGRESS = `
          WHEN r.retrying > 0 AND (rate < 1 OR lag = r.retrying) THEN 'retrying'
          WHEN d.held > 0 AND rate < 1 THEN 'held'
          WHEN lag > 0 THEN 'delivering' ELSE 'idle' END AS state,
-    c.total + s.carried AS total, s.delivered, s.filtered, lag, d.dead, s.skipped, r.retrying,
+    c.total + s.carried AS total, s.delivered, s.filtered, s.filtered_by AS "filteredBy",
+    lag, d.dead, s.skipped, r.retrying,
     d.held AS "heldKeys", s.failures, rate,
     CASE WHEN lag > 0 AND rate > s.inflow THEN ceil(lag / (rate - s.inflow)) END AS "secondsToCatchUp",
     iso(s.down_since) AS "downSince", s.last_failure AS "lastFailure"

@@ -42,7 +42,8 @@ export async function resetSubscription(runtime: Runtime, subject: Subject, to: 
   const effect = await transaction(runtime.sql, async (sql) => {
     const fenced = await sql.query(
       `UPDATE subscription SET epoch = epoch + 1, revision = revision + 1, lease_until = NULL, due_at = now(),
-         delivered = 0, filtered = 0, skipped = 0, failures = 0, failure_streak = 0, down_since = NULL, last_failure = NULL
+         delivered = 0, filtered = 0, filtered_by = '{}', skipped = 0, failures = 0,
+         failure_streak = 0, down_since = NULL, last_failure = NULL
        WHERE id = $1 AND NOT running`,
       [id],
     )

@@ -44,6 +44,7 @@ export class Sender {
     if (this.state !== 'sending' || !this.clock.holdsLease()) return
     const now = this.clock.now()
     const { machine, current } = this
+    machine.finishStopped(now)
     while (machine.nextSendAt <= now) this.send(machine.take(now, current.sink.batch), current)
     if (machine.nextSendAt < this.timerAt) this.pumpAt(machine.nextSendAt, now)
   }

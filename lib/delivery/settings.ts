@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { pipelineSettings } from '@/lib/pipeline/settings'
 import { jsonPathFault } from '@/lib/platform/json-path'
 import { isoTime } from '@/lib/platform/schemas'
 import { sinkSettings } from '@/lib/sinks/settings'
@@ -73,6 +74,7 @@ export const deliverySettings = z.strictObject({
     description: 'Those with the property isPressureTraffic set to "true". Otherwise they are filtered.',
     advanced: true,
   }),
+  ...pipelineSettings.shape,
 })
 export type DeliverySettings = z.output<typeof deliverySettings>
 

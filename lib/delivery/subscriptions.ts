@@ -6,6 +6,7 @@ import type { Runtime } from '@/lib/platform/runtime'
 import { sortedListQuery } from '@/lib/platform/schemas'
 import { maskSecrets, restoreSecrets } from '@/lib/platform/secret-fields'
 import { selectPage } from '@/lib/platform/select-page'
+import { resolvePipeline } from '@/lib/scripts/resolve'
 import { completeSink, type SinkSettings, sinkSettings, sinkTarget } from '@/lib/sinks/settings'
 import { unknownGroup } from './groups'
 import { SUBSCRIPTION_CHANGED } from './hints'
@@ -91,6 +92,7 @@ export async function putSubscription(runtime: Runtime, name: SubscriptionName, 
   const { sink: givenSink, startAt, ...settings } = given
   const topic = await findTopic(runtime.sql, name.topic)
   const { id, sink } = await transaction(runtime.sql, async (sql) => {
+    await resolvePipeline(sql, settings, 'FOR SHARE')
     const groupId = await lockGroup(sql, name.group)
     const existing = await sql.query<{ sealed_sink: string }>(
       'SELECT sealed_sink FROM subscription WHERE group_id = $1 AND topic_id = $2',

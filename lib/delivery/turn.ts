@@ -7,6 +7,7 @@ import type { Sink } from '@/lib/sinks/sink'
 import { Feeder } from './feeder'
 import { SUBSCRIPTION_CHANGED } from './hints'
 import { Machine } from './machine/machine'
+import { PipelineRunner } from './pipeline-runner'
 import { Rate } from './rates'
 import { Sender } from './sender'
 import { loadBacklog } from './store/backlog-rows'
@@ -61,6 +62,7 @@ class Turn {
   private readonly bell = new Bell()
   private readonly feeder: Feeder
   private readonly sender: Sender
+  private readonly pipeline: PipelineRunner
   private readonly queueRates: Rate[]
   private readonly inflow = new Rate()
   private appended: { total: number; rate: number } | undefined
@@ -79,6 +81,11 @@ class Turn {
   ) {
     this.feeder = new Feeder(host.runtime.sql, claim, definition.topic.id, machine)
     this.sender = new Sender(machine, this.openSink(), clock, () => this.afterOutcome())
+    this.pipeline = new PipelineRunner(machine.backlog, definition, () => {
+      this.sender.pump()
+      this.pipeline.pump()
+      this.bell.ring()
+    })
     this.queueRates = Array.from({ length: definition.topic.queues }, () => new Rate())
     this.savedAt = this.busyAt = clock.now()
     this.setLowWater()
@@ -98,20 +105,25 @@ class Turn {
     ]
     this.host.stopping.addEventListener('abort', this.bell.ring)
     try {
+      await this.pipeline.configure(this.host.runtime.sql, this.definition.settings)
       while (!this.isOver()) await this.step()
       this.sender.close()
+      this.pipeline.close()
       const dueAt = this.dueAt()
       await this.checkpoint({ dueAt: dueAt === NEVER ? null : dueAt, revision: this.definition.revision })
       return { topicId: this.definition.topic.id, dueInMs: dueAt - this.clock.now() }
     } finally {
       this.sender.close()
+      this.pipeline.close()
       this.host.stopping.removeEventListener('abort', this.bell.ring)
       for (const stop of stopListening) stop()
     }
   }
 
   private async step(): Promise<void> {
+    this.pipeline.check()
     this.sender.pump()
+    this.pipeline.pump()
     const now = this.clock.now()
     if (this.nextCheckpointAt() <= now) return this.checkpoint()
     const feeding = this.drainUntil === undefined
@@ -126,6 +138,7 @@ class Turn {
 
   private afterOutcome(): void {
     const { backlog, flights } = this.machine
+    this.pipeline.pump()
     if (
       this.feeder.wouldRead(this.clock.now()) ||
       (flights.size === 0 && this.drainUntil !== undefined) ||
@@ -154,12 +167,14 @@ class Turn {
   private drain(until: number): void {
     this.drainUntil = Math.min(this.drainUntil ?? NEVER, until)
     this.sender.drain()
+    this.pipeline.close()
   }
 
   /** When there is work even if no message arrives. */
   private dueAt(): number {
     const { backlog, flights } = this.machine
-    const pending = flights.size + backlog.ready + backlog.lanes.starved.size + backlog.journal.deaths.length
+    const pending =
+      flights.size + backlog.upcoming + backlog.lanes.starved.size + backlog.journal.deaths.length
     return pending > 0 || this.feeder.mayHaveAdoptions ? this.clock.now() : backlog.nextRetryAt
   }
 
@@ -192,6 +207,7 @@ class Turn {
     const old = this.definition
     this.definition = await readDefinition(this.host.runtime.sql, this.claim.id)
     const { settings, sealedSink } = this.definition
+    if (this.drainUntil === undefined) await this.pipeline.configure(this.host.runtime.sql, settings)
     this.machine.configure(settings, this.clock.now())
     if (sealedSink !== old.sealedSink) this.sender.replaceSink(this.openSink())
     this.feeder.mayHaveAdoptions = true

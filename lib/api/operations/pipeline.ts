@@ -1,1 +1,84 @@
-export const pipelineOperations = [] as const
+import { z } from 'zod'
+import { operation } from '@/lib/api/operation'
+import { readLatest } from '@/lib/log/read'
+import { findTopic } from '@/lib/log/topics'
+import { backtest, backtestView } from '@/lib/pipeline/backtest'
+import { fieldsOf, fieldView } from '@/lib/pipeline/field-names'
+import { pipelineSettings } from '@/lib/pipeline/settings'
+import { resultView, samplePipeline, sampleView, tryPipeline } from '@/lib/pipeline/trial'
+import type { Sql } from '@/lib/platform/postgres'
+import { Problem } from '@/lib/platform/problem'
+import { resourceName } from '@/lib/platform/schemas'
+import { resolvePipeline } from '@/lib/scripts/resolve'
+import { scriptOperations } from './scripts'
+
+const MIB = 1024 * 1024
+const BACKTEST_MESSAGES = 10_000
+
+async function latestOf(sql: Sql, name: string, limit: number, maxBytes: number) {
+  const topic = await findTopic(sql, name)
+  return { topic, messages: await readLatest(sql, topic.id, limit, maxBytes) }
+}
+
+/** An editor drops its last request at each keystroke, which is no fault of the server's. */
+async function untilDropped<Result>({ signal }: Request, run: (signal: AbortSignal) => Promise<Result>) {
+  try {
+    return await run(signal)
+  } catch (error) {
+    throw signal.aborted ? new Problem(400, 'The request was broken off.') : error
+  }
+}
+
+export const pipelineOperations = [
+  operation('POST /pipeline/try', {
+    summary: 'Run rules, a script and transit on the given bodies. Nothing is sent or stored',
+    body: pipelineSettings.extend({ messages: z.array(z.string()).max(10_000) }),
+    answer: z.object({ results: z.array(resultView) }),
+    run: async ({ runtime, body, request }) => {
+      const pipeline = await resolvePipeline(runtime.sql, body)
+      return {
+        results: await untilDropped(request, (signal) => tryPipeline(pipeline, body.messages, signal)),
+      }
+    },
+  }),
+  operation('POST /topics/{topic}/pipeline/sample', {
+    summary: "Run a pipeline on a topic's latest messages. Nothing is sent or stored",
+    body: pipelineSettings.extend({ limit: z.int().min(1).max(50).default(5) }),
+    answer: z.object({ items: z.array(sampleView) }),
+    run: async ({ runtime: { sql }, params, body, request }) => {
+      const pipeline = await resolvePipeline(sql, body)
+      const { topic, messages } = await latestOf(sql, params.topic, body.limit, 8 * MIB)
+      return {
+        items: await untilDropped(request, (signal) => samplePipeline(pipeline, topic, messages, signal)),
+      }
+    },
+  }),
+  operation('POST /topics/{topic}/pipeline/backtest', {
+    summary:
+      "Compare two pipelines on a topic's last 10,000 messages, up to 64 MiB. Nothing is sent or stored",
+    body: z.strictObject({
+      before: pipelineSettings.prefault({}),
+      after: pipelineSettings,
+      group: resourceName.nullable().default(null).describe('What a script sees as $context.group.'),
+    }),
+    answer: backtestView,
+    run: async ({ runtime: { sql }, params, body, request }) => {
+      const [before, after] = [
+        await resolvePipeline(sql, body.before),
+        await resolvePipeline(sql, body.after),
+      ]
+      const latest = await latestOf(sql, params.topic, BACKTEST_MESSAGES, 64 * MIB)
+      return untilDropped(request, (signal) =>
+        backtest(before, after, { ...latest, group: body.group }, signal),
+      )
+    },
+  }),
+  operation('GET /topics/{topic}/pipeline/fields', {
+    summary: "List the fields of a topic's latest messages",
+    answer: z.object({ items: z.array(fieldView) }),
+    run: async ({ runtime, params }) => ({
+      items: fieldsOf((await latestOf(runtime.sql, params.topic, 200, MIB)).messages),
+    }),
+  }),
+  ...scriptOperations,
+] as const

@@ -5,6 +5,7 @@ import type { Message, Position } from '@/lib/log/message'
 import type { Run } from '@/lib/log/read'
 import { type CursorState, Cursors } from './cursors'
 import { Allowance, Entry, type LoadedEntry, Share } from './entry'
+import { Gate, type Judgement } from './gate'
 import { Journal, type ParkedRow } from './journal'
 import { laneNamer, queueLane } from './lane-name'
 import { type Lane, Lanes } from './lanes'
@@ -40,7 +41,7 @@ export interface StoredBacklog {
  * A subscription's unfinished messages, and which of them may be sent. Each is in exactly one place:
  *
  *   unread     beyond its queue's cursor
- *   window     in memory: ready, under way, or waiting in its lane
+ *   window     in memory: at the pipeline's gate, ready, under way, or waiting in its lane
  *   retrying   a retry row; its body is read again when it is due
  *   parked     an offset in a parked row, because its lane is stuck and the window is needed for others
  */
@@ -52,6 +53,10 @@ export class Backlog {
   readonly untried = new Denque<LoadedEntry>()
   /** Ready for another attempt. */
   readonly due = new Denque<LoadedEntry>()
+  /** Their turn has come, and the pipeline filtered them or failed. */
+  readonly stopped = new Denque<LoadedEntry>()
+  /** Absent without a pipeline. */
+  gate: Gate | undefined = undefined
   readonly window = new Allowance()
   retrying = 0
   // Apart from the window, which may be full of messages that wait for these very retries.
@@ -82,6 +87,40 @@ export class Backlog {
     return this.untried.length + this.due.length
   }
 
+  /** Those whose turn has come, whether or not the pipeline has run on them. */
+  get upcoming(): number {
+    return this.ready + this.stopped.length + (this.gate?.blocked.size ?? 0)
+  }
+
+  /** Sets aside every verdict so far. What is under way goes through the new pipeline if it comes back. */
+  changePipeline(hasOne: boolean): void {
+    const lines = [this.due, this.untried, this.stopped]
+    const upcoming = [...lines.flatMap((line) => line.toArray()), ...(this.gate?.blocked ?? [])]
+    for (const line of lines) line.clear()
+    this.gate = hasOne ? new Gate() : undefined
+    for (const entry of upcoming) this.activate(entry)
+    for (const { waiting } of this.lanes.all())
+      for (const entry of waiting.toArray()) this.gate?.expect(entry)
+  }
+
+  /** Takes what the pipeline at `gate` made of messages. */
+  judge(gate: Gate, judgements: readonly Judgement[]): void {
+    if (gate !== this.gate) return
+    for (const judgement of judgements) if (gate.record(judgement)) this.activate(judgement.entry)
+  }
+
+  /** Whether the current pipeline, if there is one, has run on it. Drops the verdict of any other. */
+  isJudged(entry: Entry): boolean {
+    if (entry.judgedAt !== this.gate) entry.forgetVerdict()
+    return entry.judgedAt === this.gate
+  }
+
+  /** For one that a sink gave back untried. */
+  putBack(entry: LoadedEntry, end: 'push' | 'unshift'): void {
+    if (this.isJudged(entry)) (entry.sends === 0 ? this.untried : this.due)[end](entry)
+    else this.gate?.block(entry)
+  }
+
   get hasRoom(): boolean {
     return this.window.count < this.limits.windowMessages && this.window.bytes < this.limits.windowBytes
   }
@@ -101,7 +140,7 @@ export class Backlog {
       this.cursors.open(message)
       if (!this.settings.pressureTraffic && message.envelope.properties?.isPressureTraffic === 'true') {
         this.cursors.finish(message)
-        this.journal.filtered++
+        this.journal.filter('Load-test message')
         continue
       }
       const lane = this.laneNamed(this.laneOf(message))
@@ -174,6 +213,7 @@ export class Backlog {
       waiting.clear()
       for (const entry of entries) {
         entry.unload()
+        this.gate?.forget(entry)
         this.cursors.close(entry)
       }
       lane.parked += entries.length
@@ -217,6 +257,7 @@ export class Backlog {
     const entry = new Entry(message.queue, message.offset)
     entry.load(message, share)
     this.lanes.add(entry, lane)
+    if (lane && lane.head !== entry) this.gate?.expect(entry)
   }
 
   private retryEntry({ queue, offset, dueAt, sends, errors, deferrals }: RetryState): Entry {
@@ -232,7 +273,8 @@ export class Backlog {
     // It went out in the same batch as its predecessor, and is settled next.
     if (entry.inFlight) return
     if (!entry.message) this.timers.push(entry)
-    else (entry.sends === 0 ? this.untried : this.due).push(entry as LoadedEntry)
+    else if (this.isJudged(entry) && entry.stop) this.stopped.push(entry as LoadedEntry)
+    else this.putBack(entry as LoadedEntry, 'push')
   }
 }
 

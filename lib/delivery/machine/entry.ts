@@ -1,4 +1,6 @@
 import type { Message, Position } from '@/lib/log/message'
+import type { PipelineOutput } from '@/lib/sinks/sink'
+import type { Gate, Stop } from './gate'
 import type { Lane } from './lanes'
 
 /** Counts the messages that a turn holds in memory for one purpose. */
@@ -41,6 +43,12 @@ export class Entry implements Position {
   /** It was in a batch that failed. */
   alone = false
   inFlight = false
+  /** The gate of the pipeline that has run on its message. */
+  judgedAt: Gate | undefined = undefined
+  /** What that pipeline made of it, if it passed. */
+  output: PipelineOutput | undefined = undefined
+  /** Why it did not. */
+  stop: Stop | undefined = undefined
   private share: Share | undefined = undefined
 
   constructor(
@@ -58,7 +66,20 @@ export class Entry implements Position {
     this.share?.leave()
     this.message = undefined
     this.share = undefined
+    this.forgetVerdict()
   }
+
+  forgetVerdict(): void {
+    if (!this.judgedAt) return
+    this.judgedAt.outputBytes -= sizeOf(this.output)
+    this.judgedAt = this.output = this.stop = undefined
+  }
+}
+
+export function sizeOf(output: PipelineOutput | undefined): number {
+  if (!output) return 0
+  const { body, headers, query, form } = output
+  return (body?.length ?? 0) + (headers || query || form ? JSON.stringify([headers, query, form]).length : 0)
 }
 
 export type LoadedEntry = Entry & { message: Message }

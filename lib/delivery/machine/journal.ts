@@ -4,6 +4,10 @@ import type { Entry, LoadedEntry } from './entry'
 
 const OFFSETS_A_ROW = 256
 
+/** Filtered messages are counted under about this many causes, and the rest together. */
+export const KEPT_CAUSES = 250
+export const OTHER_CAUSES = 'Other causes'
+
 export interface Attempt extends Failure {
   time: string
 }
@@ -27,6 +31,7 @@ export interface Death {
 export class Journal {
   delivered = 0
   filtered = 0
+  readonly filteredBy = new Map<string, number>()
   failures = 0
   lastFailure: Attempt | undefined = undefined
   /** Retry rows to write, each with its new attempts. */
@@ -39,11 +44,18 @@ export class Journal {
   private readonly lastRows = new Map<string, ParkedRow>()
 
   get isEmpty(): boolean {
-    return this.delivered + this.filtered + this.failures === 0 && !this.changesParking
+    return this.delivered + this.filtered + this.failures + this.deaths.length === 0 && !this.changesParking
   }
 
   get changesParking(): boolean {
     return this.parked.length + this.unparked.length > 0
+  }
+
+  filter(cause: string): void {
+    const { filteredBy } = this
+    const name = filteredBy.size < KEPT_CAUSES || filteredBy.has(cause) ? cause : OTHER_CAUSES
+    this.filtered++
+    filteredBy.set(name, (filteredBy.get(name) ?? 0) + 1)
   }
 
   failed(failure: Failure, now: number): Attempt {

@@ -1,9 +1,10 @@
 import type { DeliverySettings } from '@/lib/delivery/settings'
-import type { BatchShape, Outcome } from '@/lib/sinks/sink'
+import { type BatchShape, bodyOf, type Outcome } from '@/lib/sinks/sink'
 import { Backlog, type Limits, type StoredBacklog } from './backlog'
 import { Breaker, type BreakerState } from './breaker'
 import type { CursorState } from './cursors'
 import type { LoadedEntry } from './entry'
+import type { Stop } from './gate'
 import { type Attempt, Journal } from './journal'
 import { AGAIN } from './lane-name'
 import { Pacer } from './pacer'
@@ -110,9 +111,22 @@ export class Machine {
     }
   }
 
+  /** Finishes the messages that the pipeline stopped. They take no part of the rate, and say nothing of the sink. */
+  finishStopped(now: number): void {
+    const { stopped, lanes } = this.backlog
+    for (let entry = stopped.shift(); entry; entry = stopped.shift()) {
+      const { outcome, ...failure } = entry.stop as Stop
+      if (outcome === 'error') this.die(entry, { ...failure, time: new Date(now).toISOString() })
+      else {
+        this.filter(entry, failure.cause)
+        lanes.remove(entry)
+      }
+    }
+  }
+
   /** Makes room in a full window that has nothing to send. */
   relieve(now: number): void {
-    if (this.backlog.ready > 0 || this.flights.size >= this.settings.concurrency) return
+    if (this.backlog.upcoming > 0 || this.flights.size >= this.settings.concurrency) return
     const slow = [...this.flights].filter(({ sentAt }) => now - sentAt > STUCK_AFTER_MS)
     const stuck = new Set<unknown>(slow.flatMap(({ entries }) => entries))
     this.backlog.park((head) => stuck.has(head))
@@ -143,13 +157,17 @@ export class Machine {
 
   private fill(entries: LoadedEntry[], shape: BatchShape, now: number): void {
     const size = Math.min(shape.messages, this.pacer.largestBatch(now))
-    let bytes = entries[0]?.message.body.length ?? 0
+    let bytes = bodyOf(entries[0] as LoadedEntry).length
     const takeFrom = (line: { peekFront(): unknown; shift(): unknown }) => {
       while (entries.length < size) {
         const next = line.peekFront() as LoadedEntry | undefined
-        if (!next?.message || next.alone || bytes + next.message.body.length > shape.bytes) return
-        bytes += next.message.body.length
-        entries.push(line.shift() as LoadedEntry)
+        if (!next?.message || next.alone || !this.backlog.isJudged(next)) return
+        if (next.stop?.outcome === 'filtered') this.filter(line.shift() as LoadedEntry, next.stop.cause)
+        else if (next.stop || bytes + bodyOf(next).length > shape.bytes) return
+        else {
+          bytes += bodyOf(next).length
+          entries.push(line.shift() as LoadedEntry)
+        }
       }
     }
     takeFrom(this.backlog.due)
@@ -159,8 +177,9 @@ export class Machine {
 
   private succeed(entry: LoadedEntry, outcome: Exclude<Outcome, Failed | Unsent>, now: number): void {
     const { journal, lanes } = this.backlog
-    journal[outcome.kind]++
-    if (outcome.kind === 'delivered') {
+    if (outcome.kind === 'filtered') journal.filter('Declined by the sink')
+    else {
+      journal.delivered++
       this.breaker.answered()
       if (outcome.slowDown) this.pacer.slowDown(now)
     }
@@ -169,9 +188,15 @@ export class Machine {
     lanes.remove(entry)
   }
 
+  private filter(entry: LoadedEntry, cause: string): void {
+    this.backlog.journal.filter(cause)
+    this.finish(entry)
+    entry.unload()
+  }
+
   /** For a failure that says nothing against any one message. */
   private giveBack({ entries, isProbe }: Flight, outcome: Failed | Unsent, now: number): void {
-    const { journal, untried, due } = this.backlog
+    const { journal } = this.backlog
     if (outcome.kind !== 'unsent') {
       journal.failed(outcome.failure, now)
       if (outcome.kind === 'unreachable') this.breaker.trip(now)
@@ -182,9 +207,7 @@ export class Machine {
       entry.inFlight = false
       entry.alone ||= !wasNotSent(outcome) && outcome.kind !== 'wait'
       if (entry.lane && entry.lane.head !== entry) continue
-      const line = entry.sends === 0 ? untried : due
-      if (isProbe) line.push(entry)
-      else line.unshift(entry)
+      this.backlog.putBack(entry, isProbe ? 'push' : 'unshift')
     }
   }
 

@@ -1,5 +1,5 @@
 import type pg from 'pg'
-import type { Journal } from '@/lib/delivery/machine/journal'
+import { type Journal, KEPT_CAUSES, OTHER_CAUSES } from '@/lib/delivery/machine/journal'
 import { AGAIN } from '@/lib/delivery/machine/lane-name'
 import type { Changes } from '@/lib/delivery/machine/machine'
 import { encodeCopy } from '@/lib/log/batch-format'
@@ -46,6 +46,16 @@ const saveCursors = prepared(
    FROM json_to_recordset($2) AS n (queue int, "nextOffset" bigint, unfinished bigint[], rate float8)
    WHERE subscription_id = $1 AND c.queue = n.queue
      AND (c.next_offset, c.unfinished, c.rate) IS DISTINCT FROM (n."nextOffset", n.unfinished, n.rate)`,
+)
+
+const countFiltered = prepared(
+  'checkpoint-filtered',
+  `UPDATE subscription SET filtered_by = filtered_by || (
+     SELECT jsonb_object_agg(cause, count + coalesce((filtered_by ->> cause)::bigint, 0)) FROM (
+       SELECT CASE WHEN filtered_by ? cause OR (SELECT count(*) FROM jsonb_object_keys(filtered_by)) < ${KEPT_CAUSES}
+                   THEN cause ELSE '${OTHER_CAUSES}' END AS cause, sum(count) AS count
+       FROM json_to_recordset($2) AS n (cause text, count bigint) GROUP BY 1) counted)
+   WHERE id = $1`,
 )
 
 const saveRetries = prepared(
@@ -147,7 +157,9 @@ function exceptionWrites(id: number, journal: Journal): ((sql: Sql) => Promise<u
     end += size
     return { queue, offset, key, time, lane, start: end - size, size, holdsLane, cause, attempts }
   })
+  const causes = Array.from(journal.filteredBy, ([cause, count]) => ({ cause, count }))
   return [
+    ...write(countFiltered, causes),
     ...write(saveRetries, retries),
     ...write(saveDeaths, deaths, Buffer.concat(copies)),
     ...write(endRetries, journal.endedRetries),

@@ -1,0 +1,59 @@
+import { z } from 'zod'
+import { operation } from '@/lib/api/operation'
+import { listQuery, pageOf } from '@/lib/platform/schemas'
+import { deleteScript, putScript, rollBackScript, scriptSettings } from '@/lib/scripts/changes'
+import {
+  listScripts,
+  listVersions,
+  scriptListQuery,
+  scriptSummary,
+  scriptView,
+  versionView,
+  viewScript,
+} from '@/lib/scripts/views'
+
+export const scriptOperations = [
+  operation('GET /scripts', {
+    summary: 'List shared scripts',
+    query: scriptListQuery,
+    answer: pageOf(scriptSummary),
+    run: ({ runtime, query }) => listScripts(runtime.sql, query),
+  }),
+  operation('GET /scripts/{name}', {
+    summary: "Read a script's latest version, and where it is used",
+    answer: scriptView,
+    run: ({ runtime, params }) => viewScript(runtime.sql, params.name),
+  }),
+  operation('PUT /scripts/{name}', {
+    summary: 'Create a script or save its next version, which its subscriptions run within a second',
+    body: scriptSettings,
+    answer: scriptView,
+    run: async ({ runtime, actor, params, body }) => {
+      await putScript(runtime, actor, params.name, body)
+      return viewScript(runtime.sql, params.name)
+    },
+  }),
+  operation('DELETE /scripts/{name}', {
+    summary: 'Delete a script that no subscription uses, with all its versions',
+    answer: z.object({}),
+    run: async ({ runtime, params }) => {
+      await deleteScript(runtime, params.name)
+      return {}
+    },
+  }),
+  operation('GET /scripts/{name}/versions', {
+    summary: "List a script's versions, newest first",
+    query: listQuery,
+    answer: pageOf(versionView),
+    run: ({ runtime, params, query }) => listVersions(runtime.sql, params.name, query),
+  }),
+  operation('POST /scripts/{name}/rollback', {
+    summary: 'Save an earlier version of a script as its next',
+    body: z.strictObject({ version: z.int32().min(1) }),
+    answer: scriptView,
+    run: async ({ runtime, actor, params, body }) => {
+      await rollBackScript(runtime, actor, params.name, body.version)
+      return viewScript(runtime.sql, params.name)
+    },
+  }),
+] as const

@@ -1,0 +1,139 @@
+import type { MessageContext } from '@/lib/pipeline/verdict'
+
+type Fields = Record<string, unknown>
+type Compiled = (scope: object, context: object, helpers: object) => () => unknown
+
+/** The fields that the script uses, and whether any of them is a marked number. */
+export type GuestInput = [body: Fields, marked: boolean, context: MessageContext | null, logging: boolean]
+
+export type GuestAnswer =
+  | { body: Fields; headers?: Fields; query?: Fields; form?: Fields }
+  | { result: 'false' | 'undefined' | 'other' }
+  | { missing: string; stack: string }
+  | { error: string; stack: string; line?: number }
+
+/**
+ * Runs inside QuickJS, from its source text, so it can use nothing from outside itself. It takes
+ * one message and cleans nothing up: the engine is rewound before the next.
+ *
+ * A number that JSON.parse or JSON.stringify would spoil crosses as a string that begins with `mark`.
+ */
+export function guest(mark: string, log: (line: string) => void, random: () => number) {
+  const { parse, stringify } = JSON
+  const { hasOwn, defineProperty, setPrototypeOf } = Object
+  const builtIns = globalThis as Fields
+  const markedNumbers = new RegExp(`"${mark}(-?\\d+)"`, 'g')
+  const request: Record<string, Fields> = {}
+  const context: Fields = {}
+  let body: Fields
+  let logging = false
+  let called: string[]
+  let missing: { name: string; error: Error } | undefined
+  let thrown: { value: unknown; line: number } | undefined
+
+  const markBigInt = (value: unknown) => (typeof value === 'bigint' ? mark + value : value)
+  const unmark = (_: string, value: unknown) =>
+    typeof value === 'string' && value.startsWith(mark) ? BigInt(value.slice(mark.length)) : value
+
+  function markNumbers(key: string, value: unknown): unknown {
+    if (typeof value !== 'number') return markBigInt(value)
+    if (Number.isNaN(value)) throw new TypeError(`"${key}" is NaN, which JSON cannot hold`)
+    return Number.isFinite(value) ? value : `${mark}${value < 0 ? '-' : ''}1e999`
+  }
+
+  JSON.stringify = ((value: unknown, replacer: unknown, space?: number) => {
+    if (Array.isArray(replacer)) return stringify(value, replacer, space)
+    const marking = function (this: unknown, key: string, part: unknown) {
+      return markBigInt(typeof replacer === 'function' ? replacer.call(this, key, part) : part)
+    }
+    return stringify(value, marking, space)?.replace(markedNumbers, '$1')
+  }) as typeof stringify
+
+  // The engine's own generator would be rewound too, and give every message the same numbers.
+  Math.random = random
+
+  const show = (value: unknown) =>
+    typeof value === 'object' && !(value instanceof Error) ? JSON.stringify(value) : String(value)
+  const print = (...values: unknown[]) => void (logging && log(values.map(show).join(' ')))
+  builtIns.console = { log: print, info: print, warn: print, error: print, debug: print }
+
+  const setter = (part: string) => (name: unknown, value: unknown) => {
+    if (value === undefined || value === null) throw new TypeError(`"${name}" cannot be set to ${value}`)
+    request[part] ??= Object.create(null) as Fields
+    request[part][String(name)] = show(value)
+  }
+  context.setHeader = setter('headers')
+  context.setQueryParam = setter('query')
+  context.setFormParam = setter('form')
+
+  const unshadowed: Fields = Object.create(null)
+  for (const name of ['$context', '$millrace', 'globalThis', 'undefined', 'NaN', 'Infinity', 'eval']) {
+    unshadowed[name] = true
+  }
+
+  // Every name that the script does not declare comes here.
+  const scope = new Proxy(Object.create(null), {
+    has: (_, name: string) => !unshadowed[name],
+    get(_, name) {
+      if (typeof name === 'symbol') return undefined
+      if (name === '$body') return body
+      if (hasOwn(body, name)) return body[name]
+      if (hasOwn(builtIns, name)) return builtIns[name]
+      const error = new ReferenceError(`${name} is not defined`)
+      if (!called.includes(name)) missing = { name, error }
+      throw error
+    },
+    set(_, name, value) {
+      if (name === '$body') {
+        if (typeof value !== 'object' || !value || Array.isArray(value))
+          throw new TypeError('$body must be an object')
+        body = value
+      } else defineProperty(body, name, { value, writable: true, enumerable: true, configurable: true })
+      return true
+    },
+    deleteProperty: (_, name: string) => delete body[name],
+  })
+
+  const helpers = {
+    optional(read: () => unknown) {
+      try {
+        return read()
+      } catch {
+        return undefined
+      }
+    },
+    thrownAt(line: number, value: unknown) {
+      thrown = { value, line }
+      return value
+    },
+  }
+
+  function explain(error: unknown): GuestAnswer {
+    const stack = error instanceof Error ? String(error.stack) : ''
+    if (missing && missing.error === error) return { missing: missing.name, stack }
+    const line = thrown && thrown.value === error ? thrown.line : undefined
+    // With no memory left for an error, QuickJS throws null.
+    return { error: error === null && !line ? 'InternalError: out of memory' : show(error), stack, line }
+  }
+
+  // With no prototype, an answer is safe from a toJSON that the script gave to all objects.
+  const answer = (value: GuestAnswer) => stringify(setPrototypeOf(value, null), markNumbers)
+
+  return (compiled: Compiled, calledNames: string) => {
+    const script = compiled(scope, context, helpers)
+    called = parse(calledNames)
+    return (text: string) => {
+      try {
+        const input: GuestInput = parse(text)
+        body = input[1] ? parse(text, unmark)[0] : input[0]
+        if (input[2]) Object.assign(context, input[2])
+        logging = input[3]
+        const result = script()
+        if (result === true) return answer({ body, ...request })
+        return `{"result":"${result === false || result === undefined ? result : 'other'}"}`
+      } catch (error) {
+        return answer(explain(error))
+      }
+    }
+  }
+}

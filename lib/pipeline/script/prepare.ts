@@ -1,0 +1,102 @@
+import type { AnyNode, Literal, Statement } from 'acorn'
+import { fullAncestor } from 'acorn-walk'
+import { isBigInteger } from './big-integers'
+import { parseScript } from './syntax'
+
+/** A script made ready for the sandbox. */
+export interface PreparedScript {
+  /** An expression for `guest.ts`, with every line where it was. */
+  code: string
+  /** The top-level fields that it can reach; undefined if it can reach any. */
+  fields: string[] | undefined
+  /** Names that it calls. A missing one is a mistake in the script, since no field is a function. */
+  called: string[]
+  usesContext: boolean
+}
+
+const ARITHMETIC = /^([-+*/%]|\*\*)=?$/
+
+export function prepareScript(source: string): PreparedScript {
+  const program = parseScript(source)
+  // Locals are among these. Handing over a field that a local hides does no harm.
+  const names = new Set<string>()
+  const called = new Set<string>()
+  const insertions: [at: number, text: string][] = []
+  const wrap = (node: AnyNode, before: string, after: string) =>
+    insertions.push([node.start, before], [node.end, after])
+  let reachesAll = false
+
+  for (const last of lastExpressions(program.body as Statement[])) insertions.push([last.start, ' return '])
+  fullAncestor(program, (node, _, ancestors) => {
+    const parent = ancestors.at(-2) as AnyNode
+    if (node.type === 'Identifier') {
+      const field = node.name === '$body' ? namedField(node, parent, ancestors.at(-3)) : node.name
+      if (field === undefined || node.name === 'eval') reachesAll = true
+      else names.add(field)
+      if ('callee' in parent && parent.callee === node) called.add(node.name)
+    } else if (node.type === 'UnaryExpression' && node.operator === 'typeof') {
+      if (node.argument.type === 'Identifier') wrap(node.argument, ' $millrace.optional(() => ', ')')
+    } else if (node.type === 'ThrowStatement') {
+      wrap(node.argument, ` $millrace.thrownAt(${node.loc?.start.line}, (`, '))')
+    } else if (node.type === 'Literal' && isBigLiteral(node, parent)) insertions.push([node.end, 'n'])
+  })
+
+  return {
+    code: `(function ($scope, $context, $millrace) { with ($scope) return function () {${insert(source, insertions)}\n} })`,
+    fields: reachesAll ? undefined : [...names],
+    called: [...called],
+    usesContext: reachesAll || names.has('$context'),
+  }
+}
+
+/** The expression statements that can end these statements, whose value is then the script's result. */
+function lastExpressions(statements: (Statement | null | undefined)[]): Statement[] {
+  const last = statements.findLast(
+    (one) => one?.type !== 'EmptyStatement' && one?.type !== 'FunctionDeclaration',
+  )
+  switch (last?.type) {
+    case 'ExpressionStatement':
+      return [last]
+    case 'BlockStatement':
+      return lastExpressions(last.body)
+    case 'IfStatement':
+      return [last.consequent, last.alternate].flatMap((branch) => lastExpressions([branch]))
+    case 'TryStatement':
+      return [last.block, last.handler?.body].flatMap((block) => lastExpressions([block]))
+    case 'SwitchStatement':
+      return last.cases.flatMap(({ consequent }, index) => {
+        const end = consequent.at(-1)
+        if (end?.type === 'BreakStatement') return lastExpressions(consequent.slice(0, -1))
+        return index === last.cases.length - 1 ? lastExpressions(consequent) : []
+      })
+    default:
+      return []
+  }
+}
+
+/** The one field that `$body.name`, `$body['name']` or `'name' in $body` reaches. */
+function namedField(body: AnyNode, parent: AnyNode, grandparent: AnyNode | undefined): string | undefined {
+  const textOf = (node: AnyNode) => (node.type === 'Literal' ? String(node.value) : undefined)
+  if (parent.type === 'BinaryExpression' && parent.operator === 'in') return textOf(parent.left)
+  if (parent.type !== 'MemberExpression' || parent.object !== body) return undefined
+  if (grandparent?.type === 'CallExpression' && grandparent.callee === parent) return undefined
+  if (parent.computed) return textOf(parent.property)
+  return parent.property.type === 'Identifier' ? parent.property.name : undefined
+}
+
+/** Fields past 2^53 are BigInts, so such a literal must be one too if the two are to compare. */
+function isBigLiteral({ raw = '' }: Literal, parent: AnyNode): boolean {
+  const inArithmetic =
+    parent.type !== 'UnaryExpression' && 'operator' in parent && ARITHMETIC.test(parent.operator)
+  return isBigInteger(raw) && !inArithmetic
+}
+
+function insert(source: string, insertions: [number, string][]): string {
+  let from = 0
+  let text = ''
+  for (const [at, inserted] of insertions.toSorted(([a], [b]) => a - b)) {
+    text += source.slice(from, at) + inserted
+    from = at
+  }
+  return text + source.slice(from)
+}

@@ -1,0 +1,125 @@
+import { validateHeaderName, validateHeaderValue } from 'node:http'
+import { z } from 'zod'
+import { MAX_MESSAGE_BYTES } from '@/lib/log/message'
+import { type JsonDocument, parseDocument, Unreadable, writeDraft } from '@/lib/pipeline/document'
+import {
+  failed,
+  type MessageContext,
+  OUT_OF_MEMORY,
+  OUT_OF_TIME,
+  type Passed,
+  type Verdict,
+} from '@/lib/pipeline/verdict'
+import { messageOf } from '@/lib/platform/problem'
+import { markBigIntegers, unmarkNumbers } from './big-integers'
+import { applyEdits, type Fields } from './edits'
+import { type Engine, MEMORY_LIMIT_MIB, type Run, SCRIPT_FILE } from './engine'
+import type { GuestAnswer } from './guest'
+import type { PreparedScript } from './prepare'
+
+const TIME_LIMIT_MS = 500
+const CHARACTERS_AN_EXTRA_MS = 2_000
+const LONGEST_ERROR = 1_000
+const SCRIPT_FAILED = 'Script failed'
+const SCRIPT_LINE = new RegExp(`[( ]${SCRIPT_FILE}:(\\d+)`)
+// These frame the request, or let its receiver trust it.
+const RESERVED_HEADER =
+  /^(host|connection|keep-alive|upgrade|expect|te|trailer|content-length|transfer-encoding|webhook-.*|millrace-.*)$/i
+
+const RESULT_CAUSES = {
+  false: 'Script returned false',
+  undefined: 'Script returned nothing',
+  other: 'Script returned neither true nor false',
+}
+
+const parameters = z
+  .record(z.string(), z.string())
+  .refine((given) => JSON.stringify(given).length <= 64 * 1024, 'Headers and parameters take at most 64 KiB')
+  .optional()
+const requestParts = z.object({ headers: parameters, query: parameters, form: parameters })
+
+export interface ScriptInput {
+  /** The body's top-level fields. */
+  fields: Fields
+  context: MessageContext | undefined
+  logging: boolean
+}
+
+export function runScript(
+  engine: Engine,
+  script: PreparedScript,
+  { fields, context, logging }: ScriptInput,
+): Verdict {
+  const handed = fieldsFor(script, fields)
+  const plain = writeDraft(handed)
+  const marked = markBigIntegers(plain, engine.mark)
+  const known = script.usesContext && context ? JSON.stringify(context) : null
+  const input = `[${marked},${marked !== plain},${known},${logging}]`
+  try {
+    const run = engine.run(script, input, TIME_LIMIT_MS + input.length / CHARACTERS_AN_EXTRA_MS)
+    const verdict =
+      'answer' in run ? readAnswer(unmarkNumbers(run.answer, engine.mark), fields, handed) : brokenOff(run)
+    if (logging) verdict.logs = run.logs
+    return verdict
+  } catch (error) {
+    return failed(SCRIPT_FAILED, error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error))
+  }
+}
+
+function fieldsFor(script: PreparedScript, fields: Fields): Map<string, JsonDocument> {
+  const handed = new Map<string, JsonDocument>()
+  for (const name of script.fields ?? fields.keys()) {
+    const value = fields.get(name)
+    if (value) handed.set(name, value)
+  }
+  return handed
+}
+
+const lineIn = (stack: string) => Number(SCRIPT_LINE.exec(stack)?.[1]) || undefined
+
+/** A script can meddle with its own answer, so nothing in it is taken on trust. */
+function readAnswer(text: string, fields: Fields, handed: Fields): Verdict {
+  if (text.length > 2 * MAX_MESSAGE_BYTES) return failed(SCRIPT_FAILED, 'Its result is larger than 4 MiB')
+  const document = parseDocument(text)
+  if (document instanceof Unreadable) return failed(SCRIPT_FAILED, `Its result is ${document.cause}`)
+  const answer = document.value as GuestAnswer
+  if ('result' in answer) return { outcome: 'filtered', cause: RESULT_CAUSES[answer.result], problems: [] }
+  if ('missing' in answer) {
+    const name = String(answer.missing).slice(0, 100)
+    const problem = `The message has no field "${name}"`
+    return {
+      ...failed(`Script read the missing field "${name}"`, problem, lineIn(answer.stack)),
+      outcome: 'filtered',
+    }
+  }
+  if ('error' in answer) {
+    const { error, stack, line } = answer
+    if (error === 'InternalError: out of memory') return brokenOff({ broke: 'memory', stack })
+    return failed(SCRIPT_FAILED, String(error).slice(0, LONGEST_ERROR), lineIn(stack) ?? line)
+  }
+
+  const left = document.fields?.get('body')?.fields
+  if (!left) return failed(SCRIPT_FAILED, '$body must be an object')
+  const passed: Passed =
+    answer.headers || answer.query || answer.form ? withRequestParts(answer) : { outcome: 'pass' }
+  const edited = applyEdits(fields, handed, left)
+  if (edited !== undefined) passed.body = edited
+  return passed
+}
+
+function withRequestParts(answer: unknown): Passed {
+  const parts = requestParts.parse(answer)
+  for (const [name, value] of Object.entries(parts.headers ?? {})) {
+    validateHeaderName(name)
+    validateHeaderValue(name, value)
+    if (RESERVED_HEADER.test(name)) throw new Error(`The header "${name}" is Millrace's own to set`)
+  }
+  return { outcome: 'pass', ...parts }
+}
+
+function brokenOff({ broke, stack }: Omit<Extract<Run, { broke: string }>, 'logs'>): Verdict {
+  const line = lineIn(stack)
+  if (broke === 'time') return failed(OUT_OF_TIME, `The script ran for more than ${TIME_LIMIT_MS} ms`, line)
+  if (broke === 'stack') return failed(SCRIPT_FAILED, 'InternalError: stack overflow')
+  return failed(OUT_OF_MEMORY, `The script needed more than ${MEMORY_LIMIT_MIB} MiB`, line)
+}

@@ -1,0 +1,104 @@
+import { z } from 'zod'
+import type { Message, TopicRef } from '@/lib/log/message'
+import { messageId } from '@/lib/log/message'
+import { Problem } from '@/lib/platform/problem'
+import { Runner } from './runner'
+import type { Pipeline } from './settings'
+import { contextOf, OUT_OF_TIME, type Verdict } from './verdict'
+
+const LONGEST_TRY_MS = 30_000
+const MOST_TRY_CHARACTERS = 64 * 1024 * 1024
+const SHOWN_CHARACTERS = 8 * 1024
+const SHOWN_PROBLEMS = 20
+
+const parameters = z.record(z.string(), z.string()).optional()
+
+export const resultView = z.object({
+  outcome: z.enum(['pass', 'filtered', 'error']),
+  body: z.string().nullable().describe('What would be delivered. Null unless it passes.'),
+  problems: z.array(z.string()),
+  cause: z.string().optional().describe('What it would be counted under, unless it passes.'),
+  line: z.number().optional().describe('Where the script stopped.'),
+  headers: parameters,
+  query: parameters,
+  form: parameters,
+  logs: z.array(z.string()).optional().describe('What the script printed with console.log.'),
+})
+export type Result = z.output<typeof resultView>
+
+const resultOf = (verdict: Verdict, original: string): Result =>
+  verdict.outcome === 'pass' ? { body: original, problems: [], ...verdict } : { body: null, ...verdict }
+
+/** Runs a pipeline on bodies that are on no topic. */
+export async function tryPipeline(
+  pipeline: Pipeline,
+  texts: string[],
+  signal: AbortSignal,
+): Promise<Result[]> {
+  const time = Date.now()
+  const runner = new Runner<{ body: Buffer; offset: number }>(pipeline, {
+    contextOf: ({ offset }) => ({
+      id: null,
+      topic: null,
+      group: null,
+      key: null,
+      queue: 0,
+      offset,
+      time,
+      properties: {},
+    }),
+    logging: true,
+    signal,
+  })
+  const items = texts.map((text, offset) => ({ body: Buffer.from(text), offset }))
+  let characters = 0
+  const verdicts = await runner.runAll(items, (batch) => {
+    characters += JSON.stringify(batch).length
+    return Date.now() - time > LONGEST_TRY_MS || characters > MOST_TRY_CHARACTERS
+  })
+  if (verdicts.length < items.length)
+    throw new Problem(
+      422,
+      `The first ${verdicts.length} messages took 30 s or gave 64 MiB of results. Try fewer at a time.`,
+    )
+  return verdicts.map((verdict, index) => resultOf(verdict, texts[index] as string))
+}
+
+const shorten = (text: string) =>
+  text.length > SHOWN_CHARACTERS ? `${text.slice(0, SHOWN_CHARACTERS)}…` : text
+
+export const originalOf = (message: Message) =>
+  shorten(message.body.toString('utf8', 0, 4 * SHOWN_CHARACTERS + 1))
+
+/** A verdict on a stored message, cut to what a page can show. */
+export function shownResult(verdict: Verdict, message: Message): Result {
+  const result = resultOf(verdict, originalOf(message))
+  return {
+    ...result,
+    body: result.body && shorten(result.body),
+    problems: result.problems.slice(0, SHOWN_PROBLEMS),
+  }
+}
+
+export const ranOutOfTime = (verdict: Verdict) => verdict.outcome !== 'pass' && verdict.cause === OUT_OF_TIME
+
+export const sampleView = z.object({ id: z.string(), original: z.string(), result: resultView })
+
+/** Runs a pipeline on a few of a topic's messages, for an editor. It stops at the first that runs out of time. */
+export async function samplePipeline(
+  pipeline: Pipeline,
+  topic: TopicRef,
+  messages: Message[],
+  signal: AbortSignal,
+) {
+  const options = { contextOf: (message: Message) => contextOf(message, topic, null), logging: true, signal }
+  const verdicts = await new Runner(pipeline, options).runAll(messages, (batch) => batch.some(ranOutOfTime))
+  return verdicts.map((verdict, index): z.output<typeof sampleView> => {
+    const message = messages[index] as Message
+    return {
+      id: messageId(topic.id, message),
+      original: originalOf(message),
+      result: shownResult(verdict, message),
+    }
+  })
+}

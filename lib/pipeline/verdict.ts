@@ -1,0 +1,54 @@
+import { type Message, messageId, type TopicRef } from '@/lib/log/message'
+import type { Pipeline } from './settings'
+
+/** What a script may know of a message beside its body. */
+export interface MessageContext {
+  id: string | null
+  topic: string | null
+  group: string | null
+  key: string | null
+  queue: number
+  offset: number
+  /** When it was appended, in milliseconds since 1970. */
+  time: number
+  properties: Readonly<Record<string, string>>
+}
+
+export interface Passed {
+  outcome: 'pass'
+  /** Absent if no step edited it. */
+  body?: string
+  headers?: Record<string, string>
+  query?: Record<string, string>
+  form?: Record<string, string>
+  logs?: string[]
+}
+
+export interface Stopped {
+  outcome: 'filtered' | 'error'
+  /** Short and free of the message's values, because messages are counted by it. */
+  cause: string
+  problems: string[]
+  /** Of the script, from 1. */
+  line?: number | undefined
+  logs?: string[]
+}
+
+/** What the pipeline made of one message. */
+export type Verdict = Passed | Stopped
+
+export const OUT_OF_TIME = 'Script ran out of time'
+export const OUT_OF_MEMORY = 'Script ran out of memory'
+
+export function failed(cause: string, problem: string, line?: number): Stopped {
+  return { outcome: 'error', cause, problems: [line ? `Line ${line}: ${problem}` : problem], line }
+}
+
+export const afterScriptError = (stopped: Stopped, { onScriptError }: Pipeline): Stopped =>
+  onScriptError === 'filter' ? { ...stopped, outcome: 'filtered' } : stopped
+
+export function contextOf(message: Message, topic: TopicRef, group: string | null): MessageContext {
+  const { key = null, queue, offset, time, envelope } = message
+  const id = messageId(topic.id, message)
+  return { id, topic: topic.name, group, key, queue, offset, time, properties: envelope.properties ?? {} }
+}
