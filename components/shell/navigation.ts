@@ -1,4 +1,4 @@
-import { Gauge, Layers, Library, type LucideIcon, MailX, Settings, Users } from 'lucide-react'
+import { Braces, Gauge, Layers, Library, type LucideIcon, MailX, Settings, Users } from 'lucide-react'
 
 export interface Destination {
   label: string
@@ -16,6 +16,7 @@ export const SECTIONS: { title?: string; items: Destination[] }[] = [
     items: [
       { label: 'Topics', href: '/topics', icon: Layers, also: ['/messages'] },
       { label: 'Groups', href: '/groups', icon: Users, also: ['/subscribe'] },
+      { label: 'Scripts', href: '/scripts', icon: Braces, also: ['/new-script'] },
       { label: 'Dead letters', href: '/dead-letters', icon: MailX },
     ],
   },

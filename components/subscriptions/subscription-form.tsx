@@ -6,6 +6,9 @@ import { links } from '@/components/api/links'
 import { Form } from '@/components/form/form'
 import { bodyFrom, useBodySchema, type Values } from '@/components/form/schema'
 import { SchemaFields } from '@/components/form/schema-fields'
+import { Backtest, BacktestDialog } from '@/components/pipeline/backtest'
+import { pipelineOf } from '@/components/pipeline/pipeline'
+import { PipelineSection } from '@/components/pipeline/pipeline-section'
 import { Button } from '@/components/ui/button'
 import { Card } from '@/components/ui/page'
 import { Loaded } from '@/components/ui/states'
@@ -37,9 +40,21 @@ export function SubscriptionForm({ params, stored, checkNames, prepare, children
     },
     { inline: true },
   )
+  const [before, after] = [pipelineOf(stored), pipelineOf(values)]
+  const review = useAction(
+    async (purpose: 'look' | 'save') => {
+      test.reset()
+      // A trial on no messages finds what is wrong, so that it shows at its field and not in the backtest.
+      await api('POST /pipeline/try', { body: { ...after, messages: [] } })
+      return purpose
+    },
+    { inline: true },
+  )
+  const needsBacktest = stored !== undefined && JSON.stringify(before) !== JSON.stringify(after)
   const save = useAction(
     async (start: boolean) => {
       test.reset()
+      review.reset()
       await checkNames?.()
       await prepare?.()
       await api(PUT, { params, body: body() })
@@ -76,16 +91,32 @@ export function SubscriptionForm({ params, stored, checkNames, prepare, children
       <Loaded query={schema}>
         {(loaded) => (
           <Form
-            error={test.isIdle ? save.error : test.error}
-            onSubmit={() => save.mutate(false)}
+            error={test.isIdle ? (review.error ?? save.error) : test.error}
+            onSubmit={() => (needsBacktest ? review.mutate('save') : save.mutate(false))}
             buttons={buttons}
           >
             {children}
             <SchemaFields schema={loaded} values={values} onChange={setValues} editing={Boolean(stored)} />
+            <PipelineSection
+              topic={params.topic}
+              value={after}
+              onChange={(changes) => setValues((latest) => ({ ...latest, ...changes }))}
+              onBacktest={() => review.mutate('look')}
+            />
           </Form>
         )}
       </Loaded>
       {test.data && <TrialDialog trial={test.data} onClose={test.reset} />}
+      {review.data && (
+        <BacktestDialog
+          save={
+            review.data === 'save' ? { label: 'Save the change', run: () => save.mutate(false) } : undefined
+          }
+          onClose={review.reset}
+        >
+          <Backtest {...params} before={before} after={after} />
+        </BacktestDialog>
+      )}
     </Card>
   )
 }

@@ -1,0 +1,69 @@
+import { Badge, type Tone } from '@/components/ui/badge'
+import { indentJson } from '@/components/ui/format'
+import type { Result } from '@/lib/pipeline/trial'
+import { type DiffLine, DiffLines, useLineDiff } from './line-diff'
+
+export const OUTCOMES: Record<Result['outcome'], [word: string, tone: Tone]> = {
+  pass: ['Delivered', 'good'],
+  filtered: ['Filtered', 'neutral'],
+  error: ['Dead letter', 'bad'],
+}
+
+interface Side {
+  title: string
+  /** Absent for the message as it was published. */
+  result?: Result
+}
+
+const readable = (body: string) => (/^\s*[{[]/.test(body) ? indentJson(body) : body)
+
+function textOf({ result }: Side, original: string): string {
+  const parts = { header: result?.headers, query: result?.query, form: result?.form }
+  const lines = Object.entries(parts).flatMap(([part, pairs = {}]) =>
+    Object.entries(pairs).map(([name, value]) => `${part} ${name}: ${value}`),
+  )
+  return [...lines, readable(result?.body ?? original)].join('\n')
+}
+
+/** One message, side by side as two pipelines leave it. */
+export function Comparison({ original, left, right }: { original: string; left: Side; right: Side }) {
+  const lines = useLineDiff(textOf(left, original), textOf(right, original))
+  const bothPass = [left, right].every(({ result }) => !result || result.outcome === 'pass')
+  const without = (hidden: DiffLine['change']) =>
+    lines
+      .filter(({ change }) => change !== hidden)
+      .map((line) => (bothPass ? line : { ...line, change: undefined }))
+  return (
+    <div className="@container">
+      <div className="grid gap-3 @md:grid-cols-2">
+        <SideView {...left} lines={without('added')} />
+        <SideView {...right} lines={without('removed')} />
+      </div>
+    </div>
+  )
+}
+
+function SideView({ title, result, lines }: Side & { lines: DiffLine[] }) {
+  const [word, tone] = result ? OUTCOMES[result.outcome] : []
+  return (
+    <div className="flex min-w-0 flex-col gap-1.5">
+      <p className="flex h-5.5 items-center gap-2 text-sm text-muted">
+        {title} {word && <Badge tone={tone}>{word}</Badge>}
+      </p>
+      {!result || result.outcome === 'pass' ? (
+        <DiffLines lines={lines} />
+      ) : (
+        <div className="rounded-md border px-3 py-2 text-sm wrap-anywhere">
+          <p className="font-medium">{result.cause}</p>
+          <p className="whitespace-pre-line text-muted">{result.problems.join('\n')}</p>
+        </div>
+      )}
+      {result?.logs?.length ? (
+        <>
+          <p className="text-sm text-muted">Log</p>
+          <DiffLines lines={result.logs.map((text) => ({ text, change: undefined }))} />
+        </>
+      ) : null}
+    </div>
+  )
+}

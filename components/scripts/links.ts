@@ -1,0 +1,1 @@
+export const scriptLink = (name: string) => `/scripts/${name}`

@@ -1,0 +1,51 @@
+import { useState } from 'react'
+import type { Answer } from '@/components/api/client'
+import { useApi } from '@/components/api/hooks'
+import { Select } from '@/components/form/controls'
+import { Field } from '@/components/form/field'
+import { Backtest } from '@/components/pipeline/backtest'
+import { pipelineOf } from '@/components/pipeline/pipeline'
+import { counted } from '@/components/ui/format'
+import { Loaded } from '@/components/ui/states'
+
+/** What `source` would do in place of a shared script, within each of its subscriptions' own pipelines. */
+export function ScriptBacktest({
+  script,
+  source,
+}: {
+  script: Answer<'GET /scripts/{name}'>
+  source: string
+}) {
+  const [chosen, setChosen] = useState('0')
+  const use = script.usedBy[Number(chosen)]
+  const options = script.usedBy.map(({ group, topic }, index): [string, string] => [
+    String(index),
+    `${topic} → ${group}`,
+  ])
+  return (
+    <div className="flex flex-col gap-4">
+      <Field
+        name="subscription"
+        label="Subscription"
+        help={`The change reaches ${counted(script.uses, 'subscription')} within a second.`}
+      >
+        {(control) => <Select {...control} value={chosen} options={options} onChange={setChosen} />}
+      </Field>
+      {use && <InSubscription key={chosen} group={use.group} topic={use.topic} source={source} />}
+    </div>
+  )
+}
+
+function InSubscription({ source, ...params }: { group: string; topic: string; source: string }) {
+  const query = useApi('GET /groups/{group}/subscriptions/{topic}', { params }, { every: false })
+  return (
+    <Loaded query={query}>
+      {(settings) => {
+        const before = pipelineOf(settings)
+        return (
+          <Backtest {...params} before={before} after={{ ...before, script: source, sharedScript: null }} />
+        )
+      }}
+    </Loaded>
+  )
+}

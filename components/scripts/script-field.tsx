@@ -1,0 +1,66 @@
+import dynamic from 'next/dynamic'
+import { useContext, useMemo } from 'react'
+import { belongsTo, Field, FieldErrors } from '@/components/form/field'
+import type { Live } from '@/components/pipeline/live-output'
+import { Loading } from '@/components/ui/states'
+import { syntaxFault } from '@/lib/pipeline/script/syntax'
+import type { TopicField } from './completion'
+import type { LineFault } from './script-editor'
+
+const ScriptEditor = dynamic(() => import('./script-editor'), { ssr: false, loading: Loading })
+
+interface ScriptFieldProps {
+  /** The API's name for it. */
+  name: string
+  value: string
+  onChange(source: string): void
+  fields: TopicField[] | undefined
+  live: Live
+  minHeight?: string
+}
+
+function faultsOf(source: string, samples: Live['current'] = []): LineFault[] {
+  const syntax = syntaxFault(source)
+  if (syntax)
+    return [{ line: syntax.line, message: `Line ${syntax.line}: ${syntax.message}`, severity: 'error' }]
+  const byLine = new Map<number, LineFault>()
+  for (const { result } of samples) {
+    const { line, problems, outcome } = result
+    if (line)
+      byLine.set(line, {
+        line,
+        message: problems.join(),
+        severity: outcome === 'error' ? 'error' : 'warning',
+      })
+  }
+  return [...byLine.values()]
+}
+
+/** The editor, with what will not compile and what failed on the live output's messages at its line. */
+export function ScriptField({ name, value, live, minHeight = '6rem', ...editor }: ScriptFieldProps) {
+  const faults = useMemo(() => faultsOf(value, live.current), [value, live.current])
+  const refusals = useContext(FieldErrors).filter((error) => belongsTo(name, error))
+  const help = (
+    <>
+      {faults
+        .filter(({ message }) => !refusals.some((refusal) => refusal.message === message))
+        .map(({ line, message, severity }) => (
+          <p
+            key={line}
+            className={`font-medium wrap-anywhere ${severity === 'error' ? 'text-bad' : 'text-warn'}`}
+          >
+            {message}
+          </p>
+        ))}
+      The message's fields are variables, and only <code>true</code> lets it pass. See also <code>$body</code>
+      , <code>$context</code> and <code>console.log</code>.
+    </>
+  )
+  return (
+    <Field name={name} label="Script" help={help}>
+      {(control) => (
+        <ScriptEditor {...editor} value={value} faults={faults} control={control} minHeight={minHeight} />
+      )}
+    </Field>
+  )
+}

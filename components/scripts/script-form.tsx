@@ -1,0 +1,131 @@
+import { useRouter } from 'next/navigation'
+import { useState } from 'react'
+import { type Answer, api, fieldError } from '@/components/api/client'
+import { useAction } from '@/components/api/hooks'
+import { TextField } from '@/components/form/field'
+import { Form } from '@/components/form/form'
+import { BacktestDialog } from '@/components/pipeline/backtest'
+import { useLiveOutput } from '@/components/pipeline/live-output'
+import { pipelineOf, useTopicFields } from '@/components/pipeline/pipeline'
+import { Button } from '@/components/ui/button'
+import { Card } from '@/components/ui/page'
+import { syntaxFault } from '@/lib/pipeline/script/syntax'
+import { scriptLink } from './links'
+import { ScriptBacktest } from './script-backtest'
+import { ScriptField } from './script-field'
+import { TryCard, type TrySubject } from './try-card'
+
+interface Draft {
+  source: string
+  description: string
+  note: string
+  /** The version that the editing began from. */
+  basedOn: number
+}
+
+/** The editor beside its live output. Without a script it creates one. */
+export function ScriptForm({ script }: { script?: Answer<'GET /scripts/{name}'> }) {
+  const router = useRouter()
+  const [newName, setNewName] = useState('')
+  // Until something is typed, the form follows the stored script.
+  const [typed, setTyped] = useState<Draft>()
+  const { source = '', description = '', version = 0, usedBy = [] } = script ?? {}
+  const draft = typed ?? { source, description, note: '', basedOn: version }
+  const change = (changes: Partial<Draft>) => setTyped({ ...draft, ...changes })
+  const name = script?.name ?? newName.trim()
+
+  const topic = usedBy[0]?.topic ?? ''
+  const [subject, setSubject] = useState<TrySubject>({
+    kind: topic ? 'topic' : 'message',
+    topic,
+    message: '{"qty": 3, "price": 49.90}',
+  })
+  const sampled = subject.kind === 'topic' ? subject.topic.trim() : ''
+  const fields = useTopicFields(sampled)
+  const samples =
+    subject.kind === 'message' ? { message: subject.message } : sampled ? { topic: sampled } : undefined
+  const live = useLiveOutput(pipelineOf({ script: draft.source }), samples)
+
+  const [reviewing, setReviewing] = useState(false)
+  const save = useAction(
+    async () => {
+      if (!name) throw fieldError('name', 'Enter a name')
+      return api('PUT /scripts/{name}', { params: { name }, body: { ...draft } })
+    },
+    {
+      inline: true,
+      done: (saved) => `Saved version ${saved.version}.`,
+      onDone: (saved) =>
+        script ? change({ note: '', basedOn: saved.version }) : router.push(scriptLink(name)),
+    },
+  )
+  const isSaved = script !== undefined && draft.source === source && draft.description === description
+  if (typed && isSaved && !typed.note) setTyped(undefined)
+  const reachesSubscriptions = usedBy.length > 0 && draft.source !== source && !syntaxFault(draft.source)
+
+  const buttons = (
+    <>
+      {script && typed && (
+        <Button look="quiet" onClick={() => setTyped(undefined)}>
+          Discard changes
+        </Button>
+      )}
+      <Button type="submit" look="primary" disabled={isSaved} busy={save.isPending}>
+        {script ? 'Save' : 'Create'}
+      </Button>
+    </>
+  )
+  return (
+    <div className="grid items-start gap-5 lg:grid-cols-2">
+      <Card padded>
+        <Form
+          error={save.error}
+          buttons={buttons}
+          onSubmit={() => (reachesSubscriptions ? setReviewing(true) : save.mutate())}
+        >
+          {!script && (
+            <TextField
+              name="name"
+              label="Name"
+              help="Letters, digits, dots, underscores and hyphens."
+              value={newName}
+              onChange={setNewName}
+            />
+          )}
+          <ScriptField
+            name="source"
+            value={draft.source}
+            onChange={(source) => change({ source })}
+            fields={fields}
+            live={live}
+            minHeight="14rem"
+          />
+          <TextField
+            name="description"
+            label="Description"
+            value={draft.description}
+            onChange={(description) => change({ description })}
+          />
+          {script && draft.source !== source && (
+            <TextField
+              name="note"
+              label="What changed"
+              help="Shown in the list of versions."
+              value={draft.note}
+              onChange={(note) => change({ note })}
+            />
+          )}
+        </Form>
+      </Card>
+      <TryCard subject={subject} onChange={setSubject} live={samples && live} />
+      {script && reviewing && (
+        <BacktestDialog
+          save={{ label: `Save version ${version + 1}`, run: save.mutate }}
+          onClose={() => setReviewing(false)}
+        >
+          <ScriptBacktest script={script} source={draft.source} />
+        </BacktestDialog>
+      )}
+    </div>
+  )
+}

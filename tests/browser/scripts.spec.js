@@ -1,0 +1,106 @@
+import { numbered } from '../support/millrace.js'
+import { checkPage, expect, test } from './fixtures.js'
+
+const orders = numbered(200).map(({ n }) => ({
+  n,
+  kind: 'order',
+  quantity: n % 4,
+  customer: { name: `C${n}` },
+}))
+
+async function orderTopic(millrace, name) {
+  await millrace.api(`PUT /topics/${name}`, {})
+  await millrace.publish(name, orders)
+  return name
+}
+
+test('a shared script is written with completion and live output, changed after a backtest, and rolled back', async ({
+  page,
+  millrace,
+  endpoint,
+}) => {
+  const topic = await orderTopic(millrace, 'scripted-orders')
+  await page.goto('/scripts')
+  await page.getByRole('link', { name: 'New script' }).first().click()
+  await page.getByLabel('Name').fill('large-orders')
+  await page.getByRole('button', { name: 'On a topic' }).click()
+  await page.getByLabel('Topic', { exact: true }).fill(topic)
+  const editor = page.getByRole('textbox', { name: 'Script' })
+  const output = page.getByRole('region', { name: 'Live output' })
+  await expect(output).toContainText('C199')
+
+  await editor.fill('total = 1\nreturn total >')
+  await page.getByRole('button', { name: 'Create' }).click()
+  await expect(editor).toHaveAttribute('aria-invalid', 'true')
+  await expect(page.getByText('Line 2: Unexpected token', { exact: true })).toBeVisible()
+  await editor.fill('')
+  await editor.pressSequentially('customer.na')
+  await expect(page.getByRole('option', { name: /name.*string/ })).toBeVisible()
+  await editor.fill('total = qantity * 2')
+  await expect(page.locator('.cm-lint-marker-warning')).toBeVisible()
+  await expect(output).toContainText('Script read the missing field "qantity"')
+  await editor.fill('total = quantity * 2\nconsole.log("total is", total)\nreturn total > 2')
+  await expect(output).toContainText('total is 6')
+  await page.getByRole('button', { name: 'Create' }).click()
+  await expect(page.getByRole('heading', { name: 'large-orders' })).toBeVisible()
+
+  await millrace.subscribe(
+    topic,
+    { sink: endpoint.sink, sharedScript: 'large-orders' },
+    { group: 'script-users' },
+  )
+  await page.reload()
+  await expect(page.getByRole('table', { name: 'Used by' })).toContainText('script-users')
+  await editor.fill('total = quantity * 3\nreturn total > 6')
+  await page.getByLabel('What changed').fill('Triple')
+  await page.getByRole('button', { name: 'Save' }).click()
+  await expect(page.getByText('100 same, 50 changed, 50 now filtered, 0 errors')).toBeVisible()
+  await page.getByRole('button', { name: 'Save version 2' }).click()
+  await expect(page.getByRole('table', { name: 'Versions' })).toContainText('Triple')
+  await checkPage(page, 'script')
+
+  await page.getByRole('button', { name: 'Compare version 1' }).click()
+  await expect(page.getByRole('dialog').locator('ins').first()).toContainText('quantity * 3')
+  await expect(page.getByText('50 now delivered')).toBeVisible()
+  await checkPage(page, 'script-rollback')
+  await page.getByRole('button', { name: 'Roll back to version 1' }).click()
+  await expect(editor).toContainText('quantity * 2')
+  await page.getByRole('link', { name: 'Scripts' }).first().click()
+  await expect(page.getByRole('row', { name: /large-orders/ })).toContainText('1 subscription')
+})
+
+test("a subscription's pipeline is backtested before it is saved, and its filtered messages show by cause", async ({
+  page,
+  millrace,
+  endpoint,
+}) => {
+  const topic = await orderTopic(millrace, 'piped-orders')
+  await millrace.subscribe(topic, { sink: endpoint.sink }, { group: 'piped', start: false })
+  await page.goto(`/groups/piped/${topic}/edit`)
+  await page.getByText('Filter and reshape').click()
+  await page.getByRole('button', { name: 'Add a rule' }).click()
+  await page.getByRole('button', { name: 'Save', exact: true }).click()
+  await expect(page.getByText('Name a field')).toBeVisible()
+  await page.getByLabel(/Rule 1.*field/i).fill('kind')
+  await page.getByLabel(/Rule 1.*value/i).fill('order')
+  await page
+    .getByRole('textbox', { name: 'Script' })
+    .fill('if (n === 7) throw new Error("unlucky")\nquantity > 0')
+  await page.getByRole('button', { name: 'Add a mapping' }).click()
+  await page.getByLabel('Mapping 1: target').fill('$.buyer')
+  await page.getByLabel('Mapping 1: source').fill('$.customer.name')
+  await expect(page.getByRole('region', { name: 'Live output' })).toContainText('"buyer": "C199"')
+  await checkPage(page, 'pipeline-form')
+
+  await page.getByRole('button', { name: 'Save', exact: true }).click()
+  await expect(page.getByText('0 same, 149 changed, 50 now filtered, 1 error')).toBeVisible()
+  await expect(page.getByRole('dialog')).toContainText('Line 1: Error: unlucky')
+  await page.getByRole('button', { name: 'Changed' }).click()
+  await checkPage(page, 'backtest')
+  expect(endpoint.requests).toEqual([])
+  await page.getByRole('button', { name: 'Save the change' }).click()
+  await page.getByRole('button', { name: 'Start' }).click()
+  await expect(page.getByRole('row', { name: /Script returned false/ })).toContainText('50')
+  await expect.poll(() => endpoint.accepted.map(({ json }) => json)).toContainEqual({ buyer: 'C1' })
+  await checkPage(page, 'pipeline-summary')
+})
