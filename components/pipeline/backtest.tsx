@@ -80,7 +80,7 @@ function Examples({ report }: { report: Report }) {
   return (
     <>
       <div className="flex flex-wrap items-center gap-2 text-sm">
-        <Choice label="Examples" value={kind} options={kinds} onChange={setKind} />
+        <Choice label="Examples" value={kind} options={kinds} onChange={(chosen) => setKind(chosen)} />
         <Link
           href={links.message(id)}
           target="_blank"

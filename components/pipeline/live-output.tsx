@@ -57,7 +57,7 @@ export function LiveOutput({ live: { samples, error } }: { live: Live }) {
         <Choice
           label="Latest messages"
           value={shown}
-          onChange={setChosen}
+          onChange={(index) => setChosen(index)}
           options={samples.map(({ result }, index) => [
             index,
             `${index + 1} · ${OUTCOMES[result.outcome][0]}`,
