@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query'
 import { useEffect, useState } from 'react'
-import { type Answer, api } from '@/components/api/client'
+import { type Answer, ApiError, api } from '@/components/api/client'
 import { Choice } from '@/components/ui/choice'
 import { Loading } from '@/components/ui/states'
 import { Comparison, OUTCOMES } from './comparison'
@@ -46,7 +46,10 @@ export type Live = ReturnType<typeof useLiveOutput>
 
 export function LiveOutput({ live: { samples, error } }: { live: Live }) {
   const [chosen, setChosen] = useState(0)
-  if (error) return <p className="text-sm text-muted wrap-anywhere">Nothing to show yet. {error.message}</p>
+  if (error) {
+    const reason = (error instanceof ApiError && error.errors[0]?.message) || error.message
+    return <p className="text-sm text-muted wrap-anywhere">Nothing to show yet. {reason}</p>
+  }
   if (!samples) return <Loading />
   const shown = Math.min(chosen, samples.length - 1)
   const sample = samples[shown]

@@ -25,7 +25,7 @@ test('a shared script is written with completion and live output, changed after 
   await page.getByLabel('Name').fill('large-orders')
   await page.getByRole('button', { name: 'On a topic' }).click()
   await page.getByLabel('Topic', { exact: true }).fill(topic)
-  const editor = page.getByRole('textbox', { name: 'Script' })
+  const editor = page.getByRole('textbox', { name: 'Script', exact: true })
   const output = page.getByRole('region', { name: 'Live output' })
   await expect(output).toContainText('C199')
 
@@ -80,11 +80,11 @@ test("a subscription's pipeline is backtested before it is saved, and its filter
   await page.getByText('Filter and reshape').click()
   await page.getByRole('button', { name: 'Add a rule' }).click()
   await page.getByRole('button', { name: 'Save', exact: true }).click()
-  await expect(page.getByText('Name a field')).toBeVisible()
+  await expect(page.getByText(/^Name a field/)).toBeVisible()
   await page.getByLabel(/Rule 1.*field/i).fill('kind')
   await page.getByLabel(/Rule 1.*value/i).fill('order')
   await page
-    .getByRole('textbox', { name: 'Script' })
+    .getByRole('textbox', { name: 'Script', exact: true })
     .fill('if (n === 7) throw new Error("unlucky")\nquantity > 0')
   await page.getByRole('button', { name: 'Add a mapping' }).click()
   await page.getByLabel('Mapping 1: target').fill('$.buyer')

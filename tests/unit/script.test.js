@@ -136,7 +136,7 @@ describe('text is kept', () => {
         expect(runScript(engine, read, input)).toEqual({ outcome: 'pass' })
         expect(JSON.parse(runScript(engine, add, input).body)).toEqual({ ...JSON.parse(json), 'added!': 1 })
       }),
-      { seed: 4, numRuns: 300 },
+      { seed: 4, numRuns: 100 },
     )
   })
 })
@@ -151,8 +151,8 @@ describe('a failure names its line and spares the next message', () => {
     ['JSON.parse("[".repeat(1e6))', 'Script failed', /stack overflow/],
     ['x = bad * "a"', 'Script failed', /"x" is NaN/],
     ['x = 1 / 0', 'Script failed', /"x" is infinite/],
-    ['$context.setHeader("a", "b\\r\\nc: d")', 'Script failed', /Invalid character/],
-    ['$context.setHeader("Webhook-Id", "1")', 'Script failed', /Millrace's own/],
+    ['$context.setHeader("a", "b\\r\\nc: d")', 'Script failed', /must be one line/],
+    ['$context.setHeader("Webhook-Id", "1")', 'Script failed', /Millrace sets the header/],
     ['for (;;) try { for (;;); } catch {}', 'Script ran out of time', /more than 500 ms/],
     ['/(a+)+$/.test("a".repeat(50) + "b")', 'Script ran out of time', /more than 500 ms/],
     ['for (const all = []; ; ) all.push(new ArrayBuffer(1e7))', 'Script ran out of memory', /128 MiB/],

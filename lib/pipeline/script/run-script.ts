@@ -1,4 +1,3 @@
-import { validateHeaderName, validateHeaderValue } from 'node:http'
 import { z } from 'zod'
 import { MAX_MESSAGE_BYTES } from '@/lib/log/message'
 import { type JsonDocument, parseDocument, Unreadable, writeDraft } from '@/lib/pipeline/document'
@@ -10,7 +9,9 @@ import {
   type Passed,
   type Verdict,
 } from '@/lib/pipeline/verdict'
+import { headerFault } from '@/lib/platform/outbound-fields'
 import { messageOf } from '@/lib/platform/problem'
+import { isOwnHeader } from '@/lib/sinks/http/settings'
 import { markBigIntegers, unmarkNumbers } from './big-integers'
 import { applyEdits, type Fields } from './edits'
 import { type Engine, MEMORY_LIMIT_MIB, type Run, SCRIPT_FILE } from './engine'
@@ -22,9 +23,6 @@ const CHARACTERS_AN_EXTRA_MS = 2_000
 const LONGEST_ERROR = 1_000
 const SCRIPT_FAILED = 'Script failed'
 const SCRIPT_LINE = new RegExp(`[( ]${SCRIPT_FILE}:(\\d+)`)
-// These frame the request, or let its receiver trust it.
-const RESERVED_HEADER =
-  /^(host|connection|keep-alive|upgrade|expect|te|trailer|content-length|transfer-encoding|webhook-.*|millrace-.*)$/i
 
 const RESULT_CAUSES = {
   false: 'Script returned false',
@@ -110,9 +108,8 @@ function readAnswer(text: string, fields: Fields, handed: Fields): Verdict {
 function withRequestParts(answer: unknown): Passed {
   const parts = requestParts.parse(answer)
   for (const [name, value] of Object.entries(parts.headers ?? {})) {
-    validateHeaderName(name)
-    validateHeaderValue(name, value)
-    if (RESERVED_HEADER.test(name)) throw new Error(`The header "${name}" is Millrace's own to set`)
+    const fault = isOwnHeader(name) ? `Millrace sets the header "${name}" itself` : headerFault(name, value)
+    if (fault) throw new Error(fault)
   }
   return { outcome: 'pass', ...parts }
 }
