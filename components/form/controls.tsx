@@ -153,6 +153,8 @@ export function TextPairs({ schema, value, onChange, control }: Control<Record<s
     setPairs(next)
     onChange(Object.fromEntries(next.filter(([name, text]) => name !== '' || text !== '')))
   }
+  const names = pairs.map(([name]) => name)
+  const repeated = names.find((name, index) => name !== '' && names.indexOf(name) < index)
   const secret =
     schema.secret || (typeof schema.additionalProperties === 'object' && schema.additionalProperties.secret)
   return (
@@ -181,6 +183,11 @@ export function TextPairs({ schema, value, onChange, control }: Control<Record<s
           </Button>
         </div>
       ))}
+      {repeated && (
+        <p role="alert" className="text-xs font-medium text-bad wrap-anywhere">
+          “{repeated}” is given twice, and only its last value counts.
+        </p>
+      )}
       <Button {...control} small onClick={() => change([...pairs, ['', '']])}>
         <Plus /> Add
       </Button>

@@ -5,6 +5,8 @@ declare module 'zod' {
   interface GlobalMeta {
     /** Masked in every answer; see secret-fields.ts. */
     secret?: boolean
+    /** Only in answers. Forms leave it out, and whoever stores the settings ignores it. */
+    readOnly?: boolean
     /** Of a secret that only signs, and so may be kept when a destination changes. */
     neverSent?: boolean
     /** A URL or host that the secrets beside and below it are sent to. */

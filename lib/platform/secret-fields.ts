@@ -5,7 +5,7 @@ import { type FieldError, invalidFields } from './problem'
 export const MASK = '********'
 
 type Path = (string | number)[]
-type Marks = Pick<z.GlobalMeta, 'secret' | 'neverSent' | 'destination'>
+type Marks = Pick<z.GlobalMeta, 'secret' | 'neverSent' | 'destination' | 'readOnly'>
 type Visit = (text: string, path: Path, marks: Marks) => string
 
 /** Settings with every field that the schema marks `secret` replaced by the mask. */
@@ -34,8 +34,8 @@ export function restoreSecrets<Schema extends z.ZodType>(
   const changedType = isRecord(value) && isRecord(stored) && value.type !== stored.type
   const faults: FieldError[] = []
 
-  const restored = mapTexts(schema, value, (text, path, { secret, neverSent }) => {
-    if (!secret || text !== MASK) return text
+  const restored = mapTexts(schema, value, (text, path, { secret, neverSent, readOnly }) => {
+    if (!secret || readOnly || text !== MASK) return text
     const refuse = (message: string) => {
       faults.push({ field: [fieldPrefix, ...path].filter((step) => step !== '').join('.'), message })
       return text

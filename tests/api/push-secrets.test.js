@@ -148,6 +148,7 @@ test('both secrets sign during an overlap, which outlives an edit and can be end
   await expect.poll(signers).toEqual([true, true])
 
   expect(await millrace.api(`POST ${path}/secret/end-overlap`)).toEqual({ ...rotated, overlapUntil: null })
+  await millrace.api(`PUT ${path}`, { sink: view.sink })
   await expect.poll(signers).toEqual([false, true])
 
   await millrace.api(`POST ${path}/secret/rotate`, {})

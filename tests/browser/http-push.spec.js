@@ -35,7 +35,6 @@ test('a DDMQ receiver with credentials is set up, tested and edited in the form'
   const trial = page.getByRole('dialog', { name: 'The test message was accepted' })
   await expect(trial).toContainText('authorization: Basic ********')
   await expect(trial).not.toContainText('hush')
-  await page.screenshot({ path: 'test-results/screens/http-push-trial.png' })
   await page.keyboard.press('Escape')
 
   await page.getByRole('button', { name: 'Create and start' }).click()
@@ -47,10 +46,9 @@ test('a DDMQ receiver with credentials is set up, tested and edited in the form'
   })
   expect(body.toString()).toMatch(/^id=7&user=/)
   await expect(page.getByText('X-Api-Key: ********')).toBeVisible()
-  await page.screenshot({ path: 'test-results/screens/http-push-summary.png', fullPage: true })
 
   await page.goto('/groups/legacy-billing/legacy-orders/edit')
-  await page.getByLabel('Endpoint').fill('http://127.0.0.1:1/moved')
+  await page.getByLabel('Endpoint').fill(endpoint.url.replace('http:', 'https:'))
   await page.getByRole('button', { name: 'Save' }).click()
   await expect(page.getByLabel('Password')).toHaveAccessibleDescription(/Enter this again/)
   await expect(page.getByLabel('DDMQ token')).toBeFocused()

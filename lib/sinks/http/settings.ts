@@ -22,8 +22,7 @@ const shape = {
   type: z.literal('http'),
   urls: z.array(outboundUrl).min(1, 'Give at least one address').max(32).meta({
     title: 'Endpoint',
-    description:
-      'Each message is sent to one of these, and to the next after an error. Any 2xx answer is a success.',
+    description: 'Each message is sent to one of these, and to the next after an error.',
     placeholder: 'https://example.org/hooks/orders',
   }),
   style: z
@@ -31,6 +30,8 @@ const shape = {
     .default('body')
     .meta({
       title: 'Send as',
+      description:
+        'A 2xx answer is a success. To say "not now", add the header Millrace-Outcome: retry, or give a DDMQ form an errno.',
       labels: {
         body: 'The body as it is',
         batch: 'Batches: many messages a request',
