@@ -1,5 +1,5 @@
 import { CalendarClock } from 'lucide-react'
-import { useState } from 'react'
+import { useRef, useState } from 'react'
 import { useAction } from '@/components/api/hooks'
 import { Select } from '@/components/form/controls'
 import { Field, TextField } from '@/components/form/field'
@@ -42,10 +42,12 @@ function ScheduleDialog({ topic, onClose }: { topic: string; onClose(): void }) 
     until: '',
   }))
   const bind = (name: keyof Draft) => ({
-    value: draft[name],
+    value: draft[name] ?? '',
     onChange: (text: string) => setDraft({ ...draft, [name]: text }),
   })
-  const send = useAction(() => sendDraft(topic, draft), {
+  const until = useRef<HTMLInputElement>(null)
+  const submit = () => sendDraft(topic, until.current?.validity.badInput ? { ...draft, until: null } : draft)
+  const send = useAction(submit, {
     inline: true,
     done: ({ id }) => `Scheduled ${id}.`,
     onDone: onClose,
@@ -114,6 +116,7 @@ function ScheduleDialog({ topic, onClose }: { topic: string; onClose(): void }) 
                 label="Until"
                 help="Leave it empty for no end."
                 type="datetime-local"
+                ref={until}
                 {...bind('until')}
               />
             </>

@@ -7,7 +7,8 @@ export interface Draft {
   key: string
   /** Local times, as a datetime-local input gives them. */
   deliverAt: string
-  until: string
+  /** Null while it is only partly filled in, which must not pass for no end. */
+  until: string | null
   repeats: 'no' | 'every' | 'base'
   gap: string
   times: string
@@ -29,7 +30,7 @@ function repeatOf({ repeats, gap, times, until }: Draft) {
   return {
     [repeats]: numberOrText(gap),
     times: times.trim() === '' ? undefined : numberOrText(times),
-    until: until ? isoTime(`${REPEAT}.until`, until) : undefined,
+    until: until === '' ? undefined : isoTime(`${REPEAT}.until`, until ?? ''),
   }
 }
 

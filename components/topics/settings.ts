@@ -1,6 +1,6 @@
 import { type Answer, api } from '@/components/api/client'
 import type { Values } from '@/components/form/schema'
-import { counted } from '@/components/ui/format'
+import { counted, formatDuration } from '@/components/ui/format'
 
 export type Topic = Answer<'GET /topics/{topic}'>
 
@@ -27,5 +27,6 @@ export const numberOrText = (typed: unknown) =>
 
 export function retentionText(hours: number | null): string {
   if (hours === null) return 'For ever'
+  if (hours < 1) return formatDuration(hours * 3600)
   return hours % 24 === 0 ? counted(hours / 24, 'day') : counted(hours, 'hour')
 }

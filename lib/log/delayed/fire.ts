@@ -54,6 +54,8 @@ export function fireDue(pool: pg.Pool, topicId: number): Promise<number> {
     )
     const [topic] = locked.rows
     if (!topic) return 0
+    // Until the table's statistics catch up with a large backlog, each round would read and sort all of it.
+    await sql.query('SET LOCAL enable_bitmapscan = off')
     const { rows } = await sql.query<DueRow>(SELECT_DUE, [topicId])
     if (rows.length === 0) return 0
     await moveOn(sql, rows)
