@@ -1,4 +1,4 @@
-/** How many lines one quoted cell may span. */
+/** How many lines one row may span. */
 export const MAX_LINES_A_ROW = 100
 
 export interface Dialect {
@@ -7,50 +7,71 @@ export interface Dialect {
   width: number
 }
 
+interface Split {
+  cells: string[]
+  /** The row's last line. */
+  last: number
+  /** Whether any cell stood in quotes. */
+  quoted?: boolean
+}
+
 /**
- * Splits the row that begins at `lines[first]`, and returns its cells and its last line.
+ * Splits the row that begins at `lines[first]`.
  *
  * Publishers mix properly quoted cells with titles that merely contain quotes, which CSV parsers
  * answer by merging rows. Here a quote opens a cell only if that cell also closes properly and
  * does not look like pieces of rows. Any other quote is an ordinary character.
  */
-export function splitRow(
-  lines: readonly string[],
-  first: number,
-  dialect: Dialect,
-): { cells: string[]; last: number } {
-  const { separator } = dialect
-  let line = lines[first] as string
-  if (!line.includes('"')) return { cells: line.split(separator), last: first }
+export function splitRow(lines: readonly string[], first: number, dialect: Dialect): Split {
+  const line = lines[first] as string
+  const bare = line.split(dialect.separator)
+  if (!line.includes('"')) return { cells: bare, last: first }
 
-  const cells: string[] = []
-  let last = first
+  // A tab inside quotes belongs to the cell only if the row would be too wide otherwise.
+  const tabsAreText = dialect.separator !== '\t' || bare.length > dialect.width
+  const split = (limit: number) => splitQuoted(lines, first, { ...dialect, limit, tabsAreText })
+  const row = split(Math.min(lines.length, first + MAX_LINES_A_ROW))
+  const tookNextRow = row.last > first && row.cells.slice(dialect.width).some((cell) => cell.trim())
+  return tookNextRow ? split(first + 1) : row
+}
+
+interface Reach extends Dialect {
+  /** The first line that the row may not use. */
+  limit: number
+  tabsAreText: boolean
+}
+
+function splitQuoted(lines: readonly string[], first: number, reach: Reach): Split {
+  const row: Split = { cells: [], last: first }
+  let line = lines[first] as string
   for (let at = 0; at <= line.length; at++) {
-    const quoted = line[at] === '"' ? readQuoted(lines, last, at + 1, dialect) : undefined
-    if (quoted) {
-      cells.push(quoted.text)
-      last = quoted.last
-      line = lines[last] as string
-      at = quoted.end
+    const opening = afterSpaces(line, at)
+    const cell = line[opening] === '"' ? readQuoted(lines, row.last, opening + 1, reach) : undefined
+    if (cell) {
+      row.cells.push(cell.text)
+      row.quoted = true
+      row.last = cell.last
+      line = lines[cell.last] as string
+      at = cell.end
     } else {
-      const end = line.indexOf(separator, at)
-      cells.push(end === -1 ? line.slice(at) : line.slice(at, end))
-      at = end === -1 ? line.length : end
+      const next = line.indexOf(reach.separator, at)
+      const end = next === -1 ? line.length : next
+      row.cells.push(line.slice(at, end))
+      at = end
     }
   }
-  return { cells, last }
+  return row
 }
 
 /** `end` is where the separator after the cell stands, in line `last`. */
-function readQuoted(lines: readonly string[], first: number, start: number, dialect: Dialect) {
-  const { separator } = dialect
+function readQuoted(lines: readonly string[], first: number, start: number, reach: Reach) {
   let text = ''
-  for (let last = first, at = start; last < lines.length && last < first + MAX_LINES_A_ROW; ) {
+  for (let last = first, at = start; last < reach.limit; ) {
     const line = lines[last] as string
     const quote = line.indexOf('"', at)
     if (quote === -1) {
       text += `${line.slice(at)}\n`
-      if (holdsCells(text, dialect)) return undefined
+      if (holdsCells(text, reach)) return undefined
       last++
       at = 0
     } else if (line[quote + 1] === '"') {
@@ -58,22 +79,24 @@ function readQuoted(lines: readonly string[], first: number, start: number, dial
       at = quote + 2
     } else {
       text += line.slice(at, quote)
-      let end = quote + 1
-      while (line[end] === ' ') end++
-      if (end < line.length && line[end] !== separator) return undefined
-      const suspect = last > first ? holdsCells(text, dialect) : swallowsTabs(text, line, dialect)
+      const end = afterSpaces(line, quote + 1)
+      if (end < line.length && line[end] !== reach.separator) return undefined
+      const suspect = last > first ? holdsCells(text, reach) : !reach.tabsAreText && text.includes('\t')
       return suspect ? undefined : { text, last, end }
     }
   }
   return undefined
 }
 
-/** Prose has commas and semicolons, though not half a row's worth; it has no tabs. */
-function holdsCells(text: string, { separator, width }: Dialect): boolean {
-  return text.split(separator).length - 1 >= (separator === '\t' ? 1 : Math.max(2, width / 2))
+function afterSpaces(line: string, from: number): number {
+  let at = from
+  while (line[at] === ' ') at++
+  return at
 }
 
-/** A tab inside quotes belongs to the cell only if the row would be too wide otherwise. */
-function swallowsTabs(text: string, line: string, { separator, width }: Dialect): boolean {
-  return separator === '\t' && text.includes('\t') && line.split('\t').length <= width
+/** Prose has no tabs, and its commas and semicolons are followed by a space. */
+function holdsCells(text: string, { separator, width }: Dialect): boolean {
+  if (separator === '\t') return text.includes('\t')
+  const tight = text.split(separator).filter((piece) => piece[0] !== ' ').length - 1
+  return tight >= Math.max(1, Math.floor(width / 3))
 }

@@ -1,53 +1,67 @@
 import { type Dialect, MAX_LINES_A_ROW, splitRow } from './cells'
-import type { Row, Table } from './table'
-import { type Bytes, detectEncoding, readLines } from './text'
+import {
+  type Bytes,
+  type Form,
+  firstItems,
+  isBlank,
+  pickHeader,
+  ROWS_SEARCHED_FOR_HEADER,
+  type Row,
+  type Table,
+  type TableOptions,
+} from './table'
+import { detectEncoding, readLines } from './text'
 
 const SEPARATORS = ['\t', ',', ';', '|']
-const LINES_SEARCHED_FOR_HEADER = 200
+// No header is longer, and trying every separator on such a line takes time.
+const MAX_HEADER_LENGTH = 100_000
 
-/**
- * Opens CSV, TSV and their kin. The header is the line that `scoreHeader` rates highest, under
- * whichever separator suits it best; there is no table if no line scores above 0.
- */
-export async function openDelimited(
-  bytes: Bytes,
-  scoreHeader: (cells: string[]) => number,
-): Promise<Table | undefined> {
-  const encoding = await detectEncoding(bytes)
-  let top: string[] = []
-  for await (const lines of readLines(bytes, encoding)) {
-    top = top.concat(lines.slice(0, LINES_SEARCHED_FOR_HEADER - top.length))
-    if (top.length === LINES_SEARCHED_FOR_HEADER) break
+/** Opens CSV, TSV and their kin. The separator is the one under which the header is found. */
+export async function openDelimited(bytes: Bytes, options: TableOptions): Promise<Table | undefined> {
+  const detected = await detectEncoding(bytes, options.encoding)
+  const lines = () => readLines(bytes, detected.encoding)
+  const top = await firstItems(lines(), ROWS_SEARCHED_FOR_HEADER)
+  const candidates = top.flatMap((text, index) =>
+    SEPARATORS.map((separator) => ({
+      line: index + 1,
+      separator,
+      cells: splitRow([text.slice(0, MAX_HEADER_LENGTH)], 0, { separator, width: 0 }).cells,
+    })),
+  )
+  const header = pickHeader(candidates, options)
+  if (!header) return undefined
+
+  const { separator } = header
+  const form = { ...detected, separator, blankRows: 0, quotedRows: 0 }
+  return {
+    form,
+    above: candidates.filter(
+      (row) => row.separator === separator && row.line < header.line && !isBlank(row.cells),
+    ),
+    header,
+    rows: () => readRows(lines(), header.line, { separator, width: header.cells.length }, form),
   }
-
-  let best: { score: number; header: Row; separator: string } | undefined
-  top.forEach((line, index) => {
-    for (const separator of SEPARATORS) {
-      const { cells } = splitRow([line], 0, { separator, width: 0 })
-      const score = scoreHeader(cells)
-      if (score > (best?.score ?? 0)) best = { score, header: { line: index + 1, cells }, separator }
-    }
-  })
-  if (!best) return undefined
-  const { header, separator } = best
-  const dialect = { separator, width: header.cells.length }
-  return { header, rows: () => readRows(readLines(bytes, encoding), header.line, dialect) }
 }
 
 async function* readRows(
   chunks: AsyncIterable<string[]>,
   skipped: number,
   dialect: Dialect,
+  form: Form,
 ): AsyncGenerator<Row[]> {
   let lines: string[] = []
   let linesBefore = 0
+  const counts = { blankRows: 0, quotedRows: 0 }
 
   const takeRows = (reserve: number) => {
     const rows: Row[] = []
     let index = Math.min(Math.max(0, skipped - linesBefore), lines.length)
     while (index < lines.length - reserve) {
-      const { cells, last } = splitRow(lines, index, dialect)
-      if (cells.some((cell) => cell.trim() !== '')) rows.push({ line: linesBefore + index + 1, cells })
+      const { cells, last, quoted } = splitRow(lines, index, dialect)
+      if (isBlank(cells)) counts.blankRows++
+      else
+        rows.push({ line: linesBefore + index + 1, cells, text: last === index ? lines[index] : undefined })
+      if (quoted) counts.quotedRows++
       index = last + 1
     }
     lines = lines.slice(index)
@@ -61,4 +75,5 @@ async function* readRows(
     yield takeRows(MAX_LINES_A_ROW)
   }
   yield takeRows(0)
+  Object.assign(form, counts)
 }

@@ -1,11 +1,70 @@
+import { Problem } from '@/lib/platform/problem'
+
+/** A file that can be read more than once, whole or from `start` up to `end`. */
+export interface Bytes {
+  size: number
+  read(start?: number, end?: number): AsyncIterable<Buffer>
+}
+
 export interface Row {
   /** Where it begins in the file, counting from 1. */
   line: number
   cells: string[]
+  /** The line as it stands in a text file, if the row has just one. */
+  text?: string
+}
+
+/** How a table was saved. Its counts are complete once the rows have been read. */
+export interface Form {
+  sheet?: string
+  encoding?: string
+  /** Text by which a reader can tell whether an encoding that had to be guessed is right. */
+  guessedFrom?: string
+  separator?: string
+  blankRows: number
+  quotedRows: number
 }
 
 export interface Table {
+  form: Form
+  /** The rows above the header that are not blank. */
+  above: Row[]
   header: Row
   /** The rows below the header that are not blank, many at a time. Each call reads the file anew. */
   rows(): AsyncIterable<Row[]>
+}
+
+export interface TableOptions {
+  /** How much a row looks like the header; 0 if it cannot be. */
+  scoreHeader(cells: string[]): number
+  encoding?: string
+  sheet?: string
+}
+
+export const ROWS_SEARCHED_FOR_HEADER = 200
+
+export const unreadable = (reason: string) => new Problem(422, reason)
+
+export const isBlank = (cells: string[]) => cells.every((cell) => cell.trim() === '')
+
+/**
+ * The first row that scores at least half as well as the best. The best itself may be the header
+ * of a second list further down, and taking it would drop the rows of the first.
+ */
+export function pickHeader<Candidate extends Row>(
+  rows: Candidate[],
+  { scoreHeader }: TableOptions,
+): Candidate | undefined {
+  const scores = rows.map(({ cells }) => scoreHeader(cells))
+  const best = Math.max(0, ...scores)
+  return best > 0 ? rows[scores.findIndex((score) => score >= best / 2)] : undefined
+}
+
+export async function firstItems<Item>(batches: AsyncIterable<Item[]>, count: number): Promise<Item[]> {
+  const items: Item[] = []
+  for await (const batch of batches) {
+    items.push(...batch.slice(0, count - items.length))
+    if (items.length === count) break
+  }
+  return items
 }
