@@ -1,14 +1,15 @@
 import { parentPort, workerData } from 'node:worker_threads'
 import { openPool } from '@/lib/platform/postgres'
-import { importUpload } from '@/lib/sources/kbart/import-upload'
-import type { ClaimedUpload } from '@/lib/sources/kbart/upload-lease'
+import { importUpload } from '@/lib/sources/kbart/intake/import-upload'
+import type { ClaimedUpload } from '@/lib/sources/kbart/intake/upload-lease'
 
-export interface KbartTask {
-  databaseUrl: string
-  upload: ClaimedUpload
-}
+/** How far the upload in hand is, from 0 to 1. A failure ends the thread instead. */
+export type ThreadNews = number | 'done'
 
-const { databaseUrl, upload } = workerData as KbartTask
-const pool = openPool(databaseUrl, 2)
-await importUpload(pool, upload, (share) => parentPort?.postMessage(share))
-await pool.end()
+const pool = openPool(workerData as string, 3)
+const tell = (news: ThreadNews) => parentPort?.postMessage(news)
+
+parentPort?.on('message', async (upload: ClaimedUpload) => {
+  await importUpload({ pool, upload, onProgress: tell })
+  tell('done')
+})

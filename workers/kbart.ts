@@ -1,14 +1,18 @@
-import { once } from 'node:events'
-import path from 'node:path'
-import { Worker } from 'node:worker_threads'
 import { APPENDED } from '@/lib/log/append'
 import { logger } from '@/lib/platform/logger'
 import { isUnavailable } from '@/lib/platform/postgres'
 import { messageOf } from '@/lib/platform/problem'
-import { claimUpload, findDueUploads, finishUpload, renewUpload } from '@/lib/sources/kbart/upload-lease'
+import { CHANGES_TOPIC } from '@/lib/sources/kbart/intake/settle'
+import {
+  claimUpload,
+  findDueUploads,
+  finishUpload,
+  renewUpload,
+} from '@/lib/sources/kbart/intake/upload-lease'
+import { tidyUploads } from '@/lib/sources/kbart/store/blocks'
 import { UPLOAD_QUEUED } from '@/lib/sources/kbart/uploads'
 import { openQueue, reconcile, reportFailure, type StartDuty } from './duty'
-import type { KbartTask } from './kbart-thread'
+import { Readers } from './kbart-readers'
 
 const FILES_AT_ONCE = 2
 const RENEW_MS = 400
@@ -16,6 +20,7 @@ const RENEW_MS = 400
 /** A job is one upload. It is read in a thread of its own, so that delivery goes on meanwhile. */
 export const startKbart: StartDuty = (runtime, stopping) => {
   const { sql, db, hints } = runtime
+  const readers = new Readers(runtime.connections.databaseUrl)
 
   const { queue, close } = openQueue<{ id: string }>(
     runtime,
@@ -24,35 +29,35 @@ export const startKbart: StartDuty = (runtime, stopping) => {
     async ({ data: { id } }) => {
       const upload = await claimUpload(sql, id)
       if (!upload) return
-      const thread = new Worker(path.join(import.meta.dirname, 'kbart-thread.js'), {
-        workerData: { databaseUrl: runtime.connections.databaseUrl, upload } satisfies KbartTask,
-        resourceLimits: { maxOldGenerationSizeMb: 512 },
-      })
       let progress = 0
-      thread.on('message', (share: number) => {
+      const { done, stop } = readers.read(upload, (share) => {
         progress = share
       })
       const renewal = setInterval(() => {
         renewUpload(sql, upload, progress)
-          .then((stillOurs) => (stillOurs && !stopping.aborted ? undefined : thread.terminate()))
+          .then((stillOurs) => (stillOurs && !stopping.aborted) || stop())
           .catch((error) => reportFailure('kbart', error))
       }, RENEW_MS)
 
       try {
-        await once(thread, 'exit')
+        await done
       } catch (error) {
         if (isUnavailable(error)) throw error
         // Trying again would fail the same way, for ever.
-        logger.error({ err: error, upload: id }, 'Reading a KBART file failed')
-        await finishUpload(sql, upload, {
-          status: 'refused',
-          reason: `Millrace could not read the file: ${messageOf(error)}`,
-        })
+        const reason = `Millrace could not read the file: ${messageOf(error)}`
+        // A cancelled upload loses its file under the thread's hands, which is no failure.
+        if (await finishUpload(sql, upload, { status: 'refused', reason }))
+          logger.error({ err: error, upload: id }, 'Reading a KBART file failed')
       } finally {
         clearInterval(renewal)
       }
-      const topic = await db.topic.findUnique({ where: { name: upload.topic } })
-      if (topic) hints.send(APPENDED, topic.id)
+      const topics = await db.topic.findMany({
+        where: { name: { in: [upload.topic, upload.errorTopic, CHANGES_TOPIC] } },
+      })
+      for (const topic of topics) hints.send(APPENDED, topic.id)
+      // The package's next upload may be waiting for this one.
+      reconciler.wake()
+      await tidyUploads(sql)
     },
   )
 

@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto'
-import { prepared, type Sql } from './postgres'
+import { onlyRow, prepared, type Sql } from './postgres'
 import { Problem } from './problem'
 
 const CHUNK_BYTES = 1024 * 1024
@@ -19,14 +19,19 @@ export async function storeFile(sql: Sql, source: AsyncIterable<Buffer>, maxByte
   const hash = createHash('sha256')
   let size = 0
   let position = 0
+  let writing: Promise<unknown> = Promise.resolve()
   await sql.query('INSERT INTO stored_file (id) VALUES ($1)', [id])
   try {
     for await (const chunk of inChunks(source)) {
       size += chunk.length
       if (size > maxBytes) throw fileTooLarge(maxBytes)
       hash.update(chunk)
-      await insertChunk(sql, id, position++, chunk)
+      // The next chunk arrives while this one is written.
+      await writing
+      writing = insertChunk(sql, id, position++, chunk)
+      writing.catch(() => {})
     }
+    await writing
     await sql.query('UPDATE stored_file SET size = $2, sha256 = $3 WHERE id = $1', [
       id,
       size,
@@ -34,6 +39,7 @@ export async function storeFile(sql: Sql, source: AsyncIterable<Buffer>, maxByte
     ])
     return id
   } catch (error) {
+    await Promise.allSettled([writing])
     await deleteFile(sql, id)
     throw error
   }
@@ -42,25 +48,40 @@ export async function storeFile(sql: Sql, source: AsyncIterable<Buffer>, maxByte
 export const fileTooLarge = (maxBytes: number) =>
   new Problem(413, `The file is larger than ${maxBytes / 1024 / 1024} MiB. Split it and upload the parts.`)
 
+/** Every chunk but the last is full, so that a byte's place says which chunk has it. */
 async function* inChunks(source: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-  let pieces: Buffer[] = []
-  let bytes = 0
+  let chunk = Buffer.allocUnsafe(CHUNK_BYTES)
+  let filled = 0
   for await (const piece of source) {
-    pieces.push(piece)
-    bytes += piece.length
-    if (bytes < CHUNK_BYTES) continue
-    yield Buffer.concat(pieces)
-    pieces = []
-    bytes = 0
+    for (let at = 0; at < piece.length; ) {
+      const copied = piece.copy(chunk, filled, at)
+      at += copied
+      filled += copied
+      if (filled < CHUNK_BYTES) continue
+      yield chunk
+      chunk = Buffer.allocUnsafe(CHUNK_BYTES)
+      filled = 0
+    }
   }
-  if (bytes > 0) yield Buffer.concat(pieces)
+  if (filled > 0) yield chunk.subarray(0, filled)
 }
 
-export async function* readFile(sql: Sql, id: string): AsyncGenerator<Buffer> {
-  for (let position = 0; ; position++) {
-    const [chunk] = await selectChunk(sql, id, position)
-    if (!chunk) return
-    yield chunk.data
+/** Reads a stored file, whole or from `start` up to `end`, as often as wanted. */
+export function openFile(sql: Sql, id: string, size: number) {
+  // Headers and zip directories are read in many small steps.
+  let last: { position: number; data: Buffer } | undefined
+  async function chunkAt(position: number): Promise<Buffer> {
+    if (last?.position === position) return last.data
+    const { data } = onlyRow(await selectChunk(sql, id, position))
+    last = { position, data }
+    return data
+  }
+  return {
+    size,
+    async *read(start = 0, end = size): AsyncGenerator<Buffer> {
+      for (let at = start - (start % CHUNK_BYTES); at < Math.min(end, size); at += CHUNK_BYTES)
+        yield (await chunkAt(at / CHUNK_BYTES)).subarray(Math.max(0, start - at), end - at)
+    },
   }
 }
 

@@ -1,25 +1,46 @@
 import { z } from 'zod'
 import { operation } from '@/lib/api/operation'
 import { pageOf } from '@/lib/platform/schemas'
-import { uploadFields } from '@/lib/sources/kbart/package-version'
+import { change } from '@/lib/sources/kbart/changes/change'
+import { downloadFindings, downloadRepaired } from '@/lib/sources/kbart/downloads'
+import {
+  holding,
+  listPackages,
+  packageListQuery,
+  packageView,
+  publishAgain,
+  searchTitles,
+  titleQuery,
+  viewPackage,
+  withdrawVersion,
+} from '@/lib/sources/kbart/packages'
 import { receiveUpload } from '@/lib/sources/kbart/receive-upload'
+import { dateOrder, suggestFields, suggestion, uploadFields } from '@/lib/sources/kbart/upload-fields'
+import { changeQuery, listChanges, uploadReport, viewReport } from '@/lib/sources/kbart/upload-report'
 import {
   cancelUpload,
   listUploads,
   releaseUpload,
   uploadListQuery,
   uploadSummary,
-  uploadView,
   viewUpload,
 } from '@/lib/sources/kbart/uploads'
+
+const queued = z.object({ id: z.string().describe('For GET /kbart/uploads/{id}.') })
 
 export const kbartOperations = [
   operation('POST /kbart/uploads', {
     summary: 'Upload a KBART file',
     status: 202,
     accepts: { 'multipart/form-data': uploadFields.extend({ file: z.file() }) },
-    answer: z.object({ id: z.string() }),
+    answer: queued,
     run: async ({ runtime, request, actor }) => ({ id: await receiveUpload(runtime, request, actor.name) }),
+  }),
+  operation('GET /kbart/suggestion', {
+    summary: 'Suggest the fields for a file whose name says too little',
+    query: z.object({ fileName: z.string().max(255) }),
+    answer: suggestion,
+    run: ({ runtime, query }) => suggestFields(runtime, query.fileName),
   }),
   operation('GET /kbart/uploads', {
     summary: 'List uploads, newest first',
@@ -29,23 +50,84 @@ export const kbartOperations = [
   }),
   operation('GET /kbart/uploads/{id}', {
     summary: 'Read an upload',
-    answer: uploadView,
+    answer: uploadSummary,
     run: ({ runtime, params }) => viewUpload(runtime, params.id),
+  }),
+  operation('GET /kbart/uploads/{id}/report', {
+    summary: "Read an upload's faults, warnings and repairs, grouped by cause",
+    answer: uploadReport,
+    run: ({ runtime, params }) => viewReport(runtime, params.id),
+  }),
+  operation('GET /kbart/uploads/{id}/report.csv', {
+    summary: 'Download every fault and warning, for the publisher',
+    streams: ['text/csv'],
+    answer: z.string(),
+    run: ({ runtime, params }) => downloadFindings(runtime, params.id),
+  }),
+  operation('GET /kbart/uploads/{id}/repaired.txt', {
+    summary: 'Download the sound rows as clean Phase II',
+    query: z.object({
+      exact: z
+        .stringbool()
+        .default(false)
+        .describe('For programs: put no apostrophe before a cell that a spreadsheet would run.'),
+    }),
+    streams: ['text/tab-separated-values'],
+    answer: z.string(),
+    run: ({ runtime, params, query }) => downloadRepaired(runtime, params.id, query.exact),
+  }),
+  operation('GET /kbart/uploads/{id}/changes', {
+    summary: 'List the titles that an upload adds, removes or changes',
+    query: changeQuery,
+    answer: pageOf(change),
+    run: ({ runtime, params, query }) => listChanges(runtime, params.id, query),
   }),
   operation('POST /kbart/uploads/{id}/publish', {
     summary: 'Publish the sound rows of a held upload',
-    answer: uploadView,
-    run: async ({ runtime, params }) => {
-      await releaseUpload(runtime, params.id)
+    body: z.object({ dateOrder }),
+    answer: uploadSummary,
+    run: async ({ runtime, params, actor, body }) => {
+      await releaseUpload(runtime, params.id, actor.name, body.dateOrder)
       return viewUpload(runtime, params.id)
     },
   }),
   operation('POST /kbart/uploads/{id}/cancel', {
     summary: 'Give up on an upload that is held or being checked',
-    answer: uploadView,
+    answer: uploadSummary,
     run: async ({ runtime, params, actor }) => {
       await cancelUpload(runtime, params.id, actor.name)
       return viewUpload(runtime, params.id)
     },
+  }),
+  operation('POST /kbart/uploads/{id}/withdraw', {
+    summary: 'Withdraw a published version, and restore the one before it',
+    answer: uploadSummary,
+    run: async ({ runtime, params, actor }) => {
+      await withdrawVersion(runtime, params.id, actor.name)
+      return viewUpload(runtime, params.id)
+    },
+  }),
+  operation('GET /kbart/packages', {
+    summary: 'List packages, each as its current version',
+    query: packageListQuery,
+    answer: pageOf(uploadSummary),
+    run: ({ runtime, query }) => listPackages(runtime, query),
+  }),
+  operation('GET /kbart/packages/{id}', {
+    summary: 'Read a package',
+    answer: packageView,
+    run: ({ runtime, params }) => viewPackage(runtime, params.id),
+  }),
+  operation('POST /kbart/packages/{id}/publish', {
+    summary: "Publish a package's current contents again",
+    status: 202,
+    answer: queued,
+    run: async ({ runtime, params, actor }) => ({ id: await publishAgain(runtime, params.id, actor.name) }),
+  }),
+  operation('GET /kbart/titles', {
+    summary: 'Find which packages hold a title, by its words, ISSN or ISBN',
+    query: titleQuery,
+    answer: pageOf(holding),
+    run: ({ runtime, query }) => searchTitles(runtime, query),
   }),
 ] as const

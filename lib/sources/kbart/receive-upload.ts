@@ -5,8 +5,8 @@ import busboy from 'busboy'
 import { messageOf, Problem, parseOrRefuse } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
 import { deleteFile, fileTooLarge, storeFile } from '@/lib/platform/stored-files'
-import { identifyUpload, uploadFields } from './package-version'
-import { ROWS_TOPIC, UPLOAD_QUEUED } from './uploads'
+import { describeUpload, uploadFields } from './upload-fields'
+import { UPLOAD_QUEUED } from './uploads'
 
 const MAX_FILE_BYTES = 1024 * 1024 * 1024
 const FORM_OVERHEAD_BYTES = 64 * 1024
@@ -45,8 +45,9 @@ export async function receiveUpload(runtime: Runtime, request: Request, uploaded
       )
     })
     if (!file) throw new Problem(400, 'The form has no file. Send it in the field "file".')
-    const version = identifyUpload(file.name, parseOrRefuse(uploadFields, Object.fromEntries(fields)))
-    const data = { ...version, fileId: await file.stored, fileName: file.name, topic: ROWS_TOPIC, uploadedBy }
+    const given = parseOrRefuse(uploadFields, Object.fromEntries(fields))
+    const described = await describeUpload(runtime, file.name, given)
+    const data = { ...described, fileId: await file.stored, uploadedBy }
     const { id } = await runtime.db.kbartUpload.create({ data })
     runtime.hints.send(UPLOAD_QUEUED, 0)
     return id

@@ -1,0 +1,24 @@
+import type { Example, Report } from '@/lib/sources/kbart/reading/report'
+
+const LABELS = { fault: 'Fault', warning: 'Warning', repair: 'Repaired' }
+
+/** A file's text must not steer the terminal. */
+export const printable = (text: string) =>
+  text.replace(/\p{Cc}/gu, (character) => encodeURIComponent(character))
+
+export function reportLines({ names, repairs, groups }: Report): string[] {
+  const place = ({ line, cells, cell, became }: Example) => {
+    if (cell < 0) return `  line ${line}`
+    const result = became === undefined ? '' : ` → "${became}"`
+    return `  line ${line}, ${names[cell] ?? `column ${cell + 1}`}: "${cells[cell] ?? ''}"${result}`
+  }
+  return [
+    ...groups.flatMap(({ severity, count, cause, fix, examples }) => [
+      '',
+      `${LABELS[severity]} (${count.toLocaleString('en')}): ${cause}${severity === 'repair' ? '' : ` ${fix}`}`,
+      ...examples.map(place),
+      ...(count > examples.length ? [`  and ${(count - examples.length).toLocaleString('en')} more`] : []),
+    ]),
+    ...(repairs.length > 0 ? ['', 'The file as a whole:', ...repairs.map((repair) => `  ${repair}`)] : []),
+  ]
+}

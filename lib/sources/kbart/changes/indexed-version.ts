@@ -1,0 +1,94 @@
+import { randomUUID } from 'node:crypto'
+import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import path from 'node:path'
+import { unpackRow } from '@/lib/sources/kbart/store/cell-text'
+import { bits, digest, type TextNumbering } from './text-numbering'
+import { titleKey } from './titles'
+
+/** Enough for any real title; a placeholder in title_id can make one title of a whole file. */
+const MAX_TITLE_BYTES = 512 * 1024
+
+export interface Title {
+  rows: string[][]
+  /** Whether it has further rows, which were not read. */
+  truncated: boolean
+}
+
+/**
+ * A version's rows, by title. They wait in a temporary file, and memory holds some 30 bytes for
+ * each. Two versions that share a numbering have the same number for the same title.
+ */
+export class IndexedVersion {
+  private readonly file: number
+  /** Where each row ends in the file. Rows count from 1, so that 0 can mean none. */
+  private readonly ends: Float64Array
+  private readonly nextRow: Int32Array
+  private readonly firstRow: Int32Array
+  private readonly lastRow: Int32Array
+  /** For each title, the sum of its rows' digests, which their order does not affect. */
+  private readonly sums: Int32Array
+  private rows = 0
+
+  constructor(
+    readonly columns: string[],
+    private readonly numbering: TextNumbering,
+    capacity: { rows: number; titles: number },
+  ) {
+    this.ends = new Float64Array(capacity.rows + 1)
+    this.nextRow = new Int32Array(capacity.rows + 1)
+    this.firstRow = new Int32Array(capacity.titles)
+    this.lastRow = new Int32Array(capacity.titles)
+    this.sums = new Int32Array(capacity.titles * 2)
+    const name = path.join(tmpdir(), `millrace-${randomUUID()}`)
+    this.file = openSync(name, 'wx+', 0o600)
+    // Without a name it is gone once closed, even if the process is killed.
+    unlinkSync(name)
+  }
+
+  /** Takes a block of packed rows. */
+  add(lines: string[]): void {
+    const { ends, sums } = this
+    const bytes = Buffer.from(`${lines.join('\n')}\n`)
+    const base = ends[this.rows] as number
+    let end = 0
+    for (const line of lines) {
+      const row = ++this.rows
+      end = bytes.indexOf(10, end) + 1
+      ends[row] = base + end
+      const title = this.numbering.add(titleKey(unpackRow(line).values))
+      if (this.has(title)) this.nextRow[this.lastRow[title] as number] = row
+      else this.firstRow[title] = row
+      this.lastRow[title] = row
+      digest(line, line.lastIndexOf('\t'))
+      sums[title * 2] = (sums[title * 2] as number) + (bits[0] as number)
+      sums[title * 2 + 1] = (sums[title * 2 + 1] as number) + (bits[1] as number)
+    }
+    writeFileSync(this.file, bytes)
+  }
+
+  has(title: number): boolean {
+    return Boolean(this.firstRow[title])
+  }
+
+  hasSameText(title: number, other: IndexedVersion): boolean {
+    const at = title * 2
+    return this.sums[at] === other.sums[at] && this.sums[at + 1] === other.sums[at + 1]
+  }
+
+  read(title: number): Title {
+    const rows: string[][] = []
+    let row = this.firstRow[title] as number
+    for (let size = 0; row > 0 && size < MAX_TITLE_BYTES; row = this.nextRow[row] as number) {
+      const start = this.ends[row - 1] as number
+      const bytes = Buffer.allocUnsafe((this.ends[row] as number) - start - 1)
+      size += readSync(this.file, bytes, 0, bytes.length, start)
+      rows.push(unpackRow(bytes.toString()).values)
+    }
+    return { rows, truncated: row > 0 }
+  }
+
+  close(): void {
+    closeSync(this.file)
+  }
+}

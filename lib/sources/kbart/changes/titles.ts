@@ -1,0 +1,33 @@
+import { AT } from '@/lib/sources/kbart/reading/columns'
+import { WEB_ADDRESS } from '@/lib/sources/kbart/reading/field-rules'
+import { identifierKey } from '@/lib/sources/kbart/reading/identifiers'
+import { escaped } from '@/lib/sources/kbart/store/cell-text'
+
+const identifierOf = (values: string[], at: number) => identifierKey(values[at] as string)
+const linkOf = (values: string[]) =>
+  WEB_ADDRESS.test(values[AT.title_url] as string) ? (values[AT.title_url] as string) : ''
+
+/** What tells a row's title from the package's others. Several rows may share it. */
+export const titleKey = (values: string[]): string =>
+  values[AT.title_id] ||
+  identifierOf(values, AT.online_identifier) ||
+  identifierOf(values, AT.print_identifier) ||
+  linkOf(values) ||
+  (values[AT.publication_title] as string)
+
+/** What a title can be recognised by, the most telling first: title_id, identifiers, link, wording. */
+export function traitsOf(rows: string[][]): string[][] {
+  const all = (read: (values: string[]) => string | string[]) =>
+    [...new Set(rows.flatMap(read))].filter(Boolean)
+  return [
+    all((values) => values[AT.title_id] as string),
+    all((values) => [identifierOf(values, AT.online_identifier), identifierOf(values, AT.print_identifier)]),
+    all(linkOf),
+    all((values) => (values[AT.publication_title] as string).toLowerCase()),
+  ]
+}
+export const IDENTIFIERS = 1
+
+/** The line that store/search.ts looks at: the title, a tab, and the identifiers between bars. */
+export const searchKey = (values: string[]) =>
+  `${escaped(values[AT.publication_title] as string)}\t|${identifierOf(values, AT.print_identifier)}|${identifierOf(values, AT.online_identifier)}|`

@@ -1,0 +1,88 @@
+import { Readable } from 'node:stream'
+import { stringify } from 'csv-stringify/sync'
+import { Problem } from '@/lib/platform/problem'
+import type { Runtime } from '@/lib/platform/runtime'
+import { defused, defusedForCsv } from '@/lib/tables/spreadsheet-text'
+import { CAUSES } from './reading/causes'
+import { KBART_COLUMNS } from './reading/columns'
+import { readBlocks } from './store/blocks'
+import { unpackFinding, unpackRow } from './store/cell-text'
+import { viewReport } from './upload-report'
+import { findUpload } from './uploads'
+
+type Upload = Awaited<ReturnType<typeof findUpload>>
+
+function download(upload: Upload, suffix: string, type: string, pieces: AsyncIterable<string>): Response {
+  const parts = [upload.provider, upload.zone, upload.package, upload.date]
+  const name = parts.map((part) => part.replace(/[^\p{L}\p{N}.]+/gu, '-')).join('_') + suffix
+  return new Response(Readable.toWeb(Readable.from(pieces, { objectMode: false })) as ReadableStream, {
+    headers: {
+      'content-type': `${type}; charset=utf-8`,
+      'content-disposition': `attachment; filename*=UTF-8''${encodeURIComponent(name)}`,
+      'cache-control': 'no-store',
+    },
+  })
+}
+
+const shelfOf = ({ id, keptEpoch }: Upload) => ({ id, epoch: keptEpoch })
+const asCsv = (rows: string[][]) =>
+  stringify(
+    rows.map((row) => row.map(defusedForCsv)),
+    { record_delimiter: 'windows', quoted_match: /[\r\n]/ },
+  )
+
+/** For the publisher: what concerns the whole file, then every fault and warning in file order. */
+export async function downloadFindings(runtime: Runtime, id: string): Promise<Response> {
+  const upload = await findUpload(runtime, id)
+  if (upload.status === 'checking')
+    throw new Problem(409, 'The file is still being checked. Ask again when that is done.')
+  const { repairs, groups } = await viewReport(runtime, id)
+  const ofFile = (severity: string, problem: string, fix = '') => ['', severity, '', '', '', problem, fix]
+
+  async function* pieces() {
+    // The mark tells Excel that the file is UTF-8.
+    yield `\ufeff${asCsv([
+      ['Line', 'Severity', 'Title', 'Column', 'Value', 'Problem', 'Fix'],
+      ...(upload.status === 'refused' ? [ofFile('fault', upload.reason ?? '')] : []),
+      ...repairs.map((repair) => ofFile('repair', repair)),
+      ...groups
+        .filter(({ severity }) => severity === 'repair')
+        .map(({ cause, fix, count, examples }) =>
+          ofFile('repair', `${cause} (${count} in all, first on line ${examples[0]?.line})`, fix),
+        ),
+    ])}`
+    for await (const lines of readBlocks(runtime.sql, shelfOf(upload), 'findings')) {
+      yield asCsv(
+        lines.map(unpackFinding).map(({ line, code, title, column, value }) => {
+          const { severity, cause, fix } = CAUSES[code]
+          return [String(line), severity, title, column, value, cause, fix]
+        }),
+      )
+    }
+  }
+  return download(upload, '_report.csv', 'text/csv', pieces())
+}
+
+/** The sound rows as Phase II, which has no quoting and so no tabs or line breaks in a cell. */
+export async function downloadRepaired(runtime: Runtime, id: string, exact: boolean): Promise<Response> {
+  const asked = await findUpload(runtime, id)
+  const upload = asked.copyOf ? await findUpload(runtime, asked.copyOf) : asked
+  if (upload.status !== 'held' && upload.status !== 'published')
+    throw new Problem(
+      409,
+      `Only a held or published upload has rows to download, and this one is ${upload.status}.`,
+    )
+  const cellOf = (value: string) => {
+    const flat = value.replace(/[\t\r\n]+/g, ' ')
+    return exact ? flat : defused(flat)
+  }
+  const lineOf = (packed: string) =>
+    `${unpackRow(packed).values.slice(0, KBART_COLUMNS.length).map(cellOf).join('\t')}\n`
+
+  async function* pieces() {
+    yield `${KBART_COLUMNS.join('\t')}\n`
+    for await (const lines of readBlocks(runtime.sql, shelfOf(upload), 'rows'))
+      yield lines.map(lineOf).join('')
+  }
+  return download(upload, '.txt', 'text/tab-separated-values', pieces())
+}

@@ -1,0 +1,101 @@
+import type pg from 'pg'
+import { transaction } from '@/lib/platform/postgres'
+import { CAUSES } from '@/lib/sources/kbart/reading/causes'
+import { CHANGE_KINDS, readBlocks } from '@/lib/sources/kbart/store/blocks'
+import { unpackFinding } from '@/lib/sources/kbart/store/cell-text'
+import {
+  type Contents,
+  type Described,
+  electCurrent,
+  lockPackage,
+  type PackageState,
+  packageState,
+} from '@/lib/sources/kbart/store/versions'
+import { abesFormat } from './abes-messages'
+import { changeMessages, standardFormat } from './messages'
+import { Outbox } from './outbox'
+import { type ClaimedUpload, finishUpload, type Verdict } from './upload-lease'
+
+export const CHANGES_TOPIC = 'kbart.changes'
+
+export interface Job {
+  pool: pg.Pool
+  upload: ClaimedUpload
+  /** From 0 to 1. */
+  onProgress(share: number): void
+}
+
+const formatOf = ({ profile }: Described) => (profile === 'abes' ? abesFormat : standardFormat)
+
+/**
+ * Commits a verdict together with all of its messages, `contents` being the rows to publish. If the
+ * package is no longer in the state that the verdict was reached on, it commits nothing and returns false.
+ */
+export async function settle(
+  job: Job,
+  state: PackageState,
+  verdict: Verdict,
+  contents?: Contents,
+): Promise<boolean> {
+  const { pool, upload } = job
+  const outbox = new Outbox(pool)
+  try {
+    if (contents) await addRows(job, outbox, contents)
+    if (contents && state.announced) {
+      const toMessage = changeMessages(contents, state.announced)
+      for (const kind of CHANGE_KINDS)
+        for await (const lines of readBlocks(pool, upload, kind))
+          await outbox.add(CHANGES_TOPIC, lines.map(toMessage))
+    }
+    await addErrors(job, outbox, verdict, contents)
+    await outbox.finish()
+    return await transaction(pool, async (sql) => {
+      await lockPackage(sql, upload.packageId)
+      const { current, announced } = await packageState(sql, upload.packageId)
+      if (current?.id !== state.current?.id || announced?.id !== state.announced?.id) return false
+      if (!(await finishUpload(sql, upload, verdict))) return true
+      await electCurrent(sql, upload.packageId)
+      await outbox.commit(sql)
+      return true
+    })
+  } finally {
+    await outbox.discard()
+  }
+}
+
+async function addRows({ pool, upload, onProgress }: Job, outbox: Outbox, contents: Contents): Promise<void> {
+  const toMessage = formatOf(contents).rows(contents)
+  let added = 0
+  for await (const lines of readBlocks(pool, contents, 'rows')) {
+    await outbox.add(upload.topic, lines.map(toMessage))
+    added += lines.length
+    onProgress(0.5 + (0.5 * added) / contents.rows)
+  }
+  if (added !== contents.rows)
+    throw new Error(`Only ${added} of ${contents.rows} stored rows were still there`)
+}
+
+async function addErrors(
+  { pool, upload }: Job,
+  outbox: Outbox,
+  verdict: Verdict,
+  contents?: Contents,
+): Promise<void> {
+  const isRefused = verdict.status === 'refused'
+  const hasFaults = Boolean(verdict.checked?.rejected) && !upload.faultsSent
+  if (!contents && !isRefused && !hasFaults) return
+  const described = contents ?? upload
+  const format = formatOf(described)
+  await outbox.add(upload.errorTopic, format.opening(described))
+  for await (const lines of hasFaults ? readBlocks(pool, upload, 'findings') : []) {
+    const faults = lines.map(unpackFinding).filter(({ code }) => CAUSES[code].severity === 'fault')
+    await outbox.add(
+      upload.errorTopic,
+      faults.map((fault) => format.fault(described, fault)),
+    )
+  }
+  if (isRefused && !hasFaults)
+    await outbox.add(upload.errorTopic, [format.refusal(described, verdict.reason ?? '')])
+  const outcome = contents ? { published: contents.rows } : hasFaults ? 'faulty' : 'refused'
+  await outbox.add(upload.errorTopic, format.closing(described, outcome))
+}

@@ -1,0 +1,105 @@
+/** A fault keeps its row from being published; a warning does not; a repair changed a value. */
+export const SEVERITIES = ['fault', 'warning', 'repair'] as const
+export type Severity = (typeof SEVERITIES)[number]
+
+const as = (severity: Severity) => (cause: string, fix: string) => ({ severity, cause, fix })
+const [fault, warning, repair] = [as('fault'), as('warning'), as('repair')]
+const ISO_DATES = 'Write dates as YYYY, YYYY-MM or YYYY-MM-DD.'
+
+/** Everything that can be said about a row. */
+export const CAUSES = {
+  'no-separator': fault('The line has no separator.', 'Join it to the row that it belongs to, or remove it.'),
+  'beyond-columns': fault(
+    'Text stands beyond the last named column.',
+    'Look for a stray separator, or two rows on one line.',
+  ),
+  shifted: fault(
+    'The cells are shifted out of their columns.',
+    'Look for a stray or missing separator or line break before this cell.',
+  ),
+  'no-title': fault('The row has no publication_title.', 'Fill it in, or remove the row.'),
+  'totals-row': fault('The row holds totals, not a title.', 'Remove it.'),
+  undecodable: fault(
+    "Some bytes are not text in the file's encoding.",
+    'Type the marked characters again, and save the whole file as UTF-8.',
+  ),
+  'row-too-long': fault('The row has more than 500,000 characters.', 'Shorten it.'),
+  'cell-count': fault(
+    'The row does not have 25 or 26 cells, leaving out empty ones at its end.',
+    'Give it every column, and fill in access_type.',
+  ),
+  'no-year': fault('The date has no year of four digits.', ISO_DATES),
+  'cell-too-long': fault(
+    'The title has more than 4,000 characters, or the notes more than 1,000.',
+    'Shorten the text.',
+  ),
+  'type-required': fault(
+    'The type is not exactly serial or monograph.',
+    'Write one of the two, in lower case.',
+  ),
+
+  'date-ambiguous': warning(
+    'The date may have its day or its month first, and its column does not settle which.',
+    `Say which comes first; until then it stays as written. ${ISO_DATES}`,
+  ),
+  'date-one-reading': warning(
+    'The date was given its only possible reading, which its column does not confirm.',
+    `Check it. ${ISO_DATES}`,
+  ),
+  'date-serial': warning(
+    "The date was a spreadsheet's day number, and was counted from 1900.",
+    `Check it. ${ISO_DATES}`,
+  ),
+  'date-unreadable': warning(
+    'This is not a real date with a year of four digits, and stays as written.',
+    `${ISO_DATES} Leave the end of running coverage empty.`,
+  ),
+  'date-order': warning('Coverage ends before it begins.', 'Correct one of the two dates.'),
+  'no-first-date': warning('A serial has no first date.', 'Give the date of the first issue that is online.'),
+  'check-digit': warning("The identifier's check digit is wrong.", 'Look for a mistyped digit.'),
+  'identifier-damaged': warning(
+    'A spreadsheet has damaged the identifier, taking it for a number or a date.',
+    'Export it again with the column formatted as text.',
+  ),
+  'identifier-form': warning(
+    'The identifier is neither an ISSN nor an ISBN.',
+    'Give one ISSN, as 1234-5679, or one ISBN, or leave the cell empty.',
+  ),
+  'same-identifiers': warning(
+    'The print and online identifiers are the same.',
+    'Give each edition its own, or leave one empty.',
+  ),
+  numbering: warning('The volume or issue is not a plain number.', 'Write it without labels, as 12 or 3/4.'),
+  url: warning('The link is not a web address.', 'Give the whole address, beginning with https://.'),
+  'no-url': warning('The title has no link.', 'Give the address of its page.'),
+  embargo: warning('The embargo is not in KBART notation.', 'Write it as P1Y, R6M or R5Y;P90D.'),
+  depth: warning(
+    'The coverage depth is not one that KBART knows.',
+    'Use fulltext, selected articles or abstracts.',
+  ),
+  type: warning('The type is neither serial nor monograph.', 'Use one of the two.'),
+  access: warning('The access type is neither P nor F.', 'Use P for paid or F for free.'),
+  'garbled-text': warning(
+    'Characters were lost or garbled by a change of encoding.',
+    'Export the text again as UTF-8.',
+  ),
+  markup: warning('The title holds HTML.', 'Write it as plain text.'),
+  'cut-short': warning(
+    'Only the last row lacks cells, so the file may have been cut off.',
+    'Check that it was downloaded whole.',
+  ),
+
+  'date-form': repair('A date was put in ISO form.', ISO_DATES),
+  spelling: repair("A value was given KBART's spelling.", 'Write it as shown.'),
+  spaces: repair('Spaces around a value were removed.', 'Leave them out.'),
+  characters: repair(
+    'Invisible characters were removed, or accents joined to their letters.',
+    'Export plain text, in Unicode form NFC.',
+  ),
+  'short-row': repair('A short row was filled up with empty cells.', 'Give every row every column.'),
+  'header-again': repair('A repeat of the header was skipped.', 'Keep only the first.'),
+}
+export type CauseCode = keyof typeof CAUSES
+
+/** Notes a finding about the row in hand. `cell` is a place in the file's row, or -1 for all of it. */
+export type Note = (code: CauseCode, cell: number, became?: string) => void

@@ -1,0 +1,85 @@
+import { serialToIso } from '@/lib/tables/serial-date'
+
+export const DATE_ORDERS = ['day-first', 'month-first'] as const
+export type DateOrder = (typeof DATE_ORDERS)[number]
+
+/** What a text can mean: one date, or a date under each order that gives a real one. */
+export type Readings = { date: string; isSerial?: boolean } | Record<DateOrder, string | undefined>
+
+const PLAINLY_ISO = /^[12]\d{3}(-(0[1-9]|1[0-2])(-(0[1-9]|1\d|2[0-8]))?)?$/
+const TIME = /(T|,? )\d\d?:\d\d(:\d\d(\.\d+)?)? ?([AP]M)? ?(Z|UTC|GMT|[+-]\d\d:?\d\d)?$/i
+
+/** True of most ISO dates, and cheap. */
+export const isPlainlyIso = (text: string) => PLAINLY_ISO.test(text)
+
+/** The date in ISO form if it is real, and no more exact than it was given. */
+export function isoDate(year: string, month?: string | number, day?: string): string | undefined {
+  if (!/^[12]\d{3}$/.test(year)) return undefined
+  if (month === undefined) return year
+  if (!(+month >= 1 && +month <= 12)) return undefined
+  const yearMonth = `${year}-${String(month).padStart(2, '0')}`
+  if (day === undefined) return yearMonth
+  const isReal = new Date(Date.UTC(+year, +month - 1, +day)).getUTCDate() === +day
+  return isReal ? `${yearMonth}-${day.padStart(2, '0')}` : undefined
+}
+
+export function readDate(written: string): Readings | undefined {
+  if (written.length > 50) return undefined
+  const text = written
+    .normalize('NFKC')
+    .replace(TIME, '')
+    .replace(/^(\d{4,8})\.0$/, '$1')
+  const [, a, b = '', year = ''] = /^(\d\d?)[-/. ] ?(\d\d?)[-/. ] ?(\d{4})$/.exec(text) ?? []
+  if (a) {
+    const [dayFirst, monthFirst] = [isoDate(year, b, a), isoDate(year, a, b)]
+    if (dayFirst !== monthFirst) return { 'day-first': dayFirst, 'month-first': monthFirst }
+    return dayFirst ? { date: dayFirst } : undefined
+  }
+  if (/^[1-6]\d{4}$/.test(text)) return { date: (serialToIso(+text) as string).slice(0, 10), isSerial: true }
+  const date = readYearFirst(text) ?? readMonthYear(text) ?? readWithMonthName(text)
+  return date ? { date } : undefined
+}
+
+function readYearFirst(text: string) {
+  const [, year, month, day] =
+    /^(\d{4})(?:[-/.–年](\d\d?)(?:月|[-/.–月](\d\d?)日?)?)?$/.exec(text) ??
+    /^(\d{4})(\d\d)(\d\d)?$/.exec(text) ??
+    []
+  return year && isoDate(year, month, day)
+}
+
+function readMonthYear(text: string) {
+  const [, month, year] = /^(\d\d?)[-/.](\d{4})$/.exec(text) ?? []
+  return year && isoDate(year, month)
+}
+
+function readWithMonthName(text: string) {
+  const parts =
+    unaccented(text)
+      .replace(/(?<=\d)(st|nd|rd|th|er)\b|\b(de|of)\b/g, '')
+      .match(/\p{L}+|\d+/gu) ?? []
+  const word = parts.find((part) => /^\p{L}{3}/u.test(part))
+  const year = parts.find((part) => /^\d{4}$/.test(part))
+  const day = parts.find((part) => /^\d\d?$/.test(part))
+  if (!word || !year || parts.length !== (day ? 3 : 2)) return undefined
+  const months = new Set(monthNames().flatMap(([name, month]) => (name.startsWith(word) ? month : [])))
+  return months.size === 1 ? isoDate(year, [...months][0], day) : undefined
+}
+
+export const unaccented = (text: string) =>
+  text
+    .normalize('NFKD')
+    .replace(/[\u0300-\u036f]/g, '')
+    .toLowerCase()
+
+let names: [name: string, month: number][] | undefined
+function monthNames() {
+  names ??= ['en', 'fr', 'de', 'es', 'it', 'pt', 'nl'].flatMap((language) => {
+    const { format } = new Intl.DateTimeFormat(language, { month: 'long', timeZone: 'UTC' })
+    return Array.from({ length: 12 }, (_, at): [string, number] => [
+      unaccented(format(Date.UTC(2000, at))),
+      at + 1,
+    ])
+  })
+  return names
+}

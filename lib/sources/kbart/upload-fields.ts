@@ -1,0 +1,140 @@
+import { hash } from 'node:crypto'
+import iconv from 'iconv-lite'
+import { z } from 'zod'
+import { invalidFields } from '@/lib/platform/problem'
+import type { Runtime } from '@/lib/platform/runtime'
+import { resourceName } from '@/lib/platform/schemas'
+import { guessVersion, namePattern, parseFileName, refuseBothFlags } from './file-name'
+import { DATE_ORDERS } from './reading/dates'
+import { PROFILES } from './reading/profile'
+
+const ROWS_TOPIC = 'kbart.rows'
+const ERRORS_TOPIC = 'kbart.errors'
+
+const part = z.string().trim().min(1).max(150).optional()
+const flag = z.stringbool('Use true or false').optional()
+
+export const dateOrder = z
+  .enum(DATE_ORDERS)
+  .optional()
+  .meta({
+    title: 'Order in dates',
+    description: 'How to read 01/02/2024 in a column that does not settle it.',
+    labels: { 'day-first': 'Day first', 'month-first': 'Month first' },
+    advanced: true,
+  })
+
+/** What an upload may say beside its file. Each wins over the file's name. */
+export const uploadFields = z.object({
+  provider: part.meta({ title: 'Provider', description: 'Who supplies the titles.' }),
+  zone: part.meta({ title: 'Zone', description: 'A region or consortium.', placeholder: 'Global' }),
+  package: part.meta({ title: 'Package', description: 'The collection that the file lists.' }),
+  date: z.iso
+    .date('Use a real date, as YYYY-MM-DD')
+    .optional()
+    .meta({ title: 'Date', description: 'When the list was made.' }),
+  profile: z
+    .enum(PROFILES)
+    .default('standard')
+    .meta({
+      title: 'Profile',
+      description: "Standard repairs what it can. ABES has kbart2kafka's checks and messages.",
+      labels: { standard: 'Standard', abes: 'ABES' },
+    }),
+  force: flag.describe('As _FORCE: publish the sound rows even if others are not.'),
+  bypass: flag.describe('As _BYPASS: mark each message so that consumers skip matching.'),
+  topic: resourceName.optional().meta({
+    title: 'Topic',
+    description: 'Where the rows go. The package keeps it for later files.',
+    placeholder: ROWS_TOPIC,
+    advanced: true,
+  }),
+  errorTopic: resourceName.optional().meta({
+    title: 'Error topic',
+    description: 'Where the faults go. The package keeps it for later files.',
+    placeholder: ERRORS_TOPIC,
+    advanced: true,
+  }),
+  dateOrder,
+  encoding: z
+    .string()
+    .refine((name): boolean => iconv.encodingExists(name), 'Use a name such as utf-8 or windows-1252')
+    .optional()
+    .meta({ title: 'Encoding', description: 'Only if the one that is detected is wrong.', advanced: true }),
+  sheet: part.meta({
+    title: 'Sheet',
+    description: 'Only if several sheets of a workbook list titles.',
+    advanced: true,
+  }),
+})
+
+/** Everything about an upload that its name and fields say, or its package remembers. */
+export async function describeUpload(
+  { db }: Runtime,
+  fileName: string,
+  given: z.output<typeof uploadFields>,
+) {
+  const named = parseFileName(fileName)
+  const flags = { force: given.force ?? named.force, bypass: given.bypass ?? named.bypass }
+  refuseBothFlags(named)
+  refuseBothFlags(flags)
+  const {
+    provider = named.provider,
+    zone = named.zone || 'Global',
+    package: name = named.package,
+    date = named.date,
+  } = given
+  if (!provider || !name || !date) {
+    const message = (field: string) =>
+      `${field === 'date' && named.provider ? 'The date in the file name is not a real one' : 'Not in the file name'}. Give it as a field, or name the file Provider_Zone_Package_YYYY-MM-DD.txt`
+    const missing = Object.entries({ provider, package: name, date }).filter(([, value]) => !value)
+    throw invalidFields(
+      missing.map(([field]) => ({ field, message: message(field) })),
+      422,
+    )
+  }
+
+  const packageId = hash('sha256', JSON.stringify([provider, zone, name]).normalize().toLowerCase()).slice(
+    0,
+    20,
+  )
+  const current = await db.kbartUpload.findFirst({
+    where: { packageId, isCurrent: true },
+    omit: { report: true },
+  })
+  return {
+    ...given,
+    ...flags,
+    fileName,
+    namePattern: namePattern(fileName),
+    packageId,
+    // The package keeps its spelling, and so its messages keep their keys.
+    provider: current?.provider ?? provider,
+    zone: current?.zone ?? zone,
+    package: current?.package ?? name,
+    date,
+    topic: given.topic ?? current?.topic ?? ROWS_TOPIC,
+    errorTopic: given.errorTopic ?? current?.errorTopic ?? ERRORS_TOPIC,
+  }
+}
+
+export const suggestion = uploadFields
+  .pick({ provider: true, zone: true, package: true, date: true })
+  .extend({
+    remembered: z.boolean().describe('Whether it is the answer that was given for a file with a like name.'),
+  })
+
+export async function suggestFields({ db }: Runtime, fileName: string): Promise<z.output<typeof suggestion>> {
+  const earlier = await db.kbartUpload.findFirst({
+    where: {
+      namePattern: namePattern(fileName),
+      kind: { not: 'again' },
+      status: { not: 'refused' },
+      withdrawnBy: null,
+    },
+    select: { provider: true, zone: true, package: true },
+    orderBy: { createdAt: 'desc' },
+  })
+  const { date = new Date().toISOString().slice(0, 10), ...guess } = guessVersion(fileName)
+  return { ...(earlier ?? guess), date, remembered: earlier !== null }
+}

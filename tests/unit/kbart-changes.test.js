@@ -1,0 +1,96 @@
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { compareVersions } from '@/lib/sources/kbart/changes/compare'
+import { TextNumbering } from '@/lib/sources/kbart/changes/text-numbering'
+import { KBART_COLUMNS } from '@/lib/sources/kbart/reading/columns'
+import { packRow } from '@/lib/sources/kbart/store/cell-text'
+
+function version(rows) {
+  const columns = [...new Set([...KBART_COLUMNS, ...rows.flatMap(Object.keys)])]
+  const lines = rows.map((row, line) =>
+    packRow({ line, values: columns.map((name) => ({ publication_title: 'T', ...row })[name] ?? '') }),
+  )
+  return { columns, rows: rows.length, blocks: lines.map((line) => [line]) }
+}
+
+async function compare(before, after) {
+  const changes = []
+  for await (const { change } of compareVersions(version(before), version(after))) changes.push(change)
+  return changes
+}
+
+test('the changes are those of a plain comparison of sets', async () => {
+  const row = fc.record({
+    title_id: fc.constantFrom('a', 'b', 'é', '"'),
+    notes: fc.constantFrom('', 'x', 'y\n\t'),
+  })
+  const rows = fc.array(row, { minLength: 1, maxLength: 8 })
+  const setOf = (list, id) =>
+    [...new Set(list.filter((each) => each.title_id === id).map(({ notes }) => `[${notes}]`))].sort().join()
+  const property = fc.asyncProperty(rows, rows, async (before, after) => {
+    const expected = ['a', 'b', 'é', '"'].flatMap((id) => {
+      const [was, is] = [setOf(before, id), setOf(after, id)]
+      return was === is ? [] : `${id} ${!was ? 'added' : !is ? 'removed' : 'changed'}`
+    })
+    expect((await compare(before, after)).map(({ key, change }) => `${key} ${change}`).sort()).toEqual(
+      expected.sort(),
+    )
+  })
+  await fc.assert(property, { seed: 1, numRuns: 300 })
+})
+
+test('a change is told field by field, and an empty new column is none', async () => {
+  const changes = await compare(
+    [{ title_id: 'a', embargo_info: 'P1Y' }, { title_id: 'b' }],
+    [{ title_id: 'b' }, { title_id: 'a', embargo_info: 'P2Y', doi: '10.1/a' }],
+  )
+  expect(changes.map(({ fields }) => fields)).toEqual([
+    [
+      { field: 'embargo_info', from: 'P1Y', to: 'P2Y' },
+      { field: 'doi', from: '', to: '10.1/a' },
+    ],
+  ])
+})
+
+const ISSN = '1234-5679'
+const LINK = 'https://weirside.example/1'
+test.each([
+  ['its identifier', { print_identifier: ISSN }, { print_identifier: ISSN, publication_title: 'New' }],
+  [
+    'the identifier that it had',
+    { print_identifier: ISSN },
+    { print_identifier: ISSN, online_identifier: '2434-561X' },
+  ],
+  [
+    'its identifier when it gains a title_id',
+    { print_identifier: ISSN },
+    { print_identifier: ISSN, title_id: 'a' },
+  ],
+  ['its link', { title_url: LINK }, { title_url: LINK, print_identifier: ISSN, publication_title: 'New' }],
+  ['its wording', {}, { title_url: LINK }],
+])('a title without a title_id is matched by %s', async (_, before, after) => {
+  expect(await compare([before], [after])).toMatchObject([{ change: 'changed' }])
+})
+
+test('titles that share only an ISSN are a probable rename, and those that share only their wording are not', async () => {
+  const before = [{ title_id: 'old', print_identifier: ISSN }, { print_identifier: '2434-561X' }]
+  const after = [{ title_id: 'new', online_identifier: ISSN }, { print_identifier: '0317-8471' }]
+  expect(
+    (await compare(before, after)).map(({ change, key, probableRename }) => [
+      change,
+      key,
+      probableRename?.key,
+    ]),
+  ).toEqual([
+    ['added', 'new', 'old'],
+    ['added', '03178471', undefined],
+    ['removed', 'old', 'new'],
+    ['removed', '2434561X', undefined],
+  ])
+})
+
+test('texts that differ little get numbers of their own', () => {
+  const numbering = new TextNumbering()
+  for (let at = 0; at < 400_000; at++) numbering.add(`id-${at % 200_000}`)
+  expect([numbering.size, numbering.find('id-777'), numbering.find('id-')]).toEqual([200_000, 777, -1])
+})
