@@ -12,4 +12,5 @@ export const links = {
   subscribe: (given: { group?: string; topic?: string } = {}) => withQuery('/subscribe', given),
   deadLetters: (group?: string, topic?: string) => withQuery('/dead-letters', { group, topic }),
   upload: (id: string) => `/kbart/uploads/${id}`,
+  kbartPackage: (id: string) => `/kbart/packages/${id}`,
 }

@@ -3,17 +3,17 @@ import { Upload } from 'lucide-react'
 import { useState } from 'react'
 import { useAction } from '@/components/api/hooks'
 import { FormDialog } from '@/components/form/form-dialog'
-import { Button } from '@/components/ui/button'
+import type { Values } from '@/components/form/schema'
 import { DialogButton } from '@/components/ui/dialog'
-import { formatBytes } from '@/components/ui/format'
-import { ProgressBar } from '@/components/ui/progress-bar'
-import { Notice } from '@/components/ui/states'
-import { sendFile, type Transfer, useTransfers } from './transfers'
+import { TransferRow } from './transfer-row'
+import { sendFile, useTransfers } from './transfers'
 
 export function DropZone() {
   const [isOver, setIsOver] = useState(false)
   const transfers = useTransfers()
-  const send = useAction((file: File) => sendFile(file))
+  const [options, setOptions] = useState<Values>({})
+  const chosen = Object.entries(options).filter(([name, value]) => value && name !== 'profile')
+  const send = useAction((file: File) => sendFile(file, options))
   const sendAll = (files: FileList | null) => {
     for (const file of files ?? []) send.mutate(file)
   }
@@ -38,7 +38,7 @@ export function DropZone() {
         <Upload className="mb-1 size-5 text-accent" />
         <span className="font-medium">Drop KBART files here, or choose them</span>
         <span className="text-sm text-muted wrap-anywhere">
-          Named Provider_Zone_Package_YYYY-MM-DD.txt, up to 1 GiB each
+          Named Provider_Zone_Package_YYYY-MM-DD · .txt, .tsv, .csv or .xlsx · up to 1 GiB each
         </span>
         <input
           type="file"
@@ -50,76 +50,32 @@ export function DropZone() {
           }}
         />
       </label>
+      <div className="-mt-3 flex flex-wrap items-center justify-end gap-2 text-sm text-muted">
+        {[
+          `${options.profile === 'abes' ? 'ABES' : 'Standard'} profile`,
+          ...chosen.map(([, value]) => value),
+        ].join(' · ')}
+        <DialogButton
+          small
+          dialog={(close) => (
+            <FormDialog
+              title="Upload options"
+              description="For the files that you drop until you leave this page."
+              route="POST /kbart/uploads"
+              omit={['file', 'force', 'bypass', 'provider', 'zone', 'package', 'date']}
+              initial={options}
+              verb="Use these"
+              submit={async (values) => setOptions(values)}
+              onClose={close}
+            />
+          )}
+        >
+          Options
+        </DialogButton>
+      </div>
       {transfers.map((transfer) => (
         <TransferRow key={transfer.id} transfer={transfer} />
       ))}
     </>
-  )
-}
-
-function TransferRow({ transfer }: { transfer: Transfer }) {
-  const { file, sent, error, cancel } = transfer
-  if (!error) {
-    return (
-      <Notice
-        tone="accent"
-        title={file.name}
-        action={
-          <Button small onClick={cancel}>
-            Cancel
-          </Button>
-        }
-      >
-        <p className="mb-1">
-          Sent {formatBytes(Math.round(sent * file.size))} of {formatBytes(file.size)}
-        </p>
-        <ProgressBar
-          label={`Sending ${file.name}`}
-          total={1}
-          parts={[{ value: sent, className: 'bg-accent' }]}
-        />
-      </Notice>
-    )
-  }
-  const needsFields = error.errors.length > 0
-  const describe = needsFields && (
-    <DialogButton
-      small
-      look="primary"
-      dialog={(close) => (
-        <FormDialog
-          title="Which package is this?"
-          description={file.name}
-          route="POST /kbart/uploads"
-          omit={['file', 'force']}
-          verb="Upload"
-          submit={(fields) => {
-            cancel()
-            return sendFile(file, fields)
-          }}
-          onClose={close}
-        />
-      )}
-    >
-      Fill them in
-    </DialogButton>
-  )
-  return (
-    <Notice
-      tone={needsFields ? 'warn' : 'bad'}
-      title={file.name}
-      action={
-        <>
-          {describe}
-          <Button small onClick={cancel}>
-            Dismiss
-          </Button>
-        </>
-      }
-    >
-      {needsFields
-        ? `Its name does not give these: ${error.errors.map(({ field }) => field).join(', ')}.`
-        : error.message}
-    </Notice>
   )
 }

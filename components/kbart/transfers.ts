@@ -5,6 +5,7 @@ import { ApiError } from '@/components/api/client'
 export interface Transfer {
   id: number
   file: File
+  fields: Record<string, unknown>
   /** From 0 to 1. */
   sent: number
   error?: ApiError
@@ -31,21 +32,21 @@ const current = () => transfers
 export const useTransfers = () => useSyncExternalStore(subscribe, current, current)
 
 /** Resolves when the server has taken the file or refused it. `fetch` cannot report what it has sent. */
-export function sendFile(file: File, fields: Record<string, unknown> = {}): Promise<void> {
+export function sendFile(file: File, given: Record<string, unknown>): Promise<void> {
+  const fields = Object.fromEntries(Object.entries(given).filter(([, value]) => value))
   const id = ++lastId
   const update = (news: Partial<Transfer>) =>
     change(transfers.map((each) => (each.id === id ? { ...each, ...news } : each)))
   const remove = () => change(transfers.filter((each) => each.id !== id))
   const request = new XMLHttpRequest()
   const form = new FormData()
-  for (const [name, value] of Object.entries(fields))
-    if (value !== undefined) form.append(name, String(value))
+  for (const [name, value] of Object.entries(fields)) form.append(name, String(value))
   form.append('file', file)
   const cancel = () => {
     request.abort()
     remove()
   }
-  change([...transfers, { id, file, sent: 0, cancel }])
+  change([...transfers, { id, file, fields, sent: 0, cancel }])
 
   return new Promise((resolve) => {
     request.upload.onprogress = ({ loaded, total }) => update({ sent: loaded / total })

@@ -1,34 +1,31 @@
 'use client'
 
 import Link from 'next/link'
-import { type Answer, api } from '@/components/api/client'
 import { useApi } from '@/components/api/hooks'
 import { links } from '@/components/api/links'
-import { ButtonLink } from '@/components/ui/button'
-import { ConfirmButton } from '@/components/ui/dialog'
-import { counted, formatCount, formatTime } from '@/components/ui/format'
+import { Choice } from '@/components/ui/choice'
+import { formatCount, formatTime } from '@/components/ui/format'
 import { Card, Facts, Page, Stats } from '@/components/ui/page'
 import { ProgressBar } from '@/components/ui/progress-bar'
 import { Loaded, Notice } from '@/components/ui/states'
-import { type Column, Table } from '@/components/ui/table'
-import { UploadStatus } from './upload-status'
+import { useListState } from '@/components/ui/url-state'
+import { Changes } from './changes'
+import { Report } from './report'
+import { UploadActions } from './upload-actions'
+import { packageName, type Upload, UploadStatus, uploadTitle } from './upload-status'
 
-type Upload = Answer<'GET /kbart/uploads/{id}'>
-
-const FAULT_COLUMNS: Column<Upload['faults'][number]>[] = [
-  { title: 'Line', className: 'w-20', cell: ({ line }) => formatCount(line) },
-  { title: 'Fault', cell: ({ reason }) => reason },
-]
+const NOTICE_TONES = { checking: 'accent', held: 'warn', refused: 'bad', published: 'neutral' } as const
+const CHANGE_VIEWS = { added: 'Added', removed: 'Removed', changed: 'Changed' }
 
 export function UploadPage(params: { id: string }) {
   const query = useApi('GET /kbart/uploads/{id}', { params }, { every: 1_000 })
   const { data } = query
   return (
     <Page
-      title={data?.fileName ?? 'Upload'}
+      title={data ? uploadTitle(data) : 'Upload'}
       trail={[['KBART', '/kbart']]}
       status={data && <UploadStatus upload={data} />}
-      actions={data && <Actions upload={data} />}
+      actions={data && <UploadActions upload={data} />}
     >
       <Loaded query={query}>
         {(upload) => (
@@ -40,57 +37,10 @@ export function UploadPage(params: { id: string }) {
                 parts={[{ value: upload.progress, className: 'bg-accent' }]}
               />
             )}
-            {upload.reason && (
-              <Notice tone={upload.status === 'held' ? 'warn' : 'bad'} title={upload.reason} />
-            )}
-            <Stats
-              items={[
-                { label: 'Rows read', value: formatCount(upload.rows.read) },
-                { label: 'Published', value: formatCount(upload.rows.published) },
-                {
-                  label: 'Rejected',
-                  value: formatCount(upload.rows.rejected),
-                  alarming: upload.rows.rejected > 0,
-                },
-              ]}
-            />
-            <Card padded>
-              <Facts
-                items={[
-                  ['Provider', upload.provider],
-                  ['Zone', upload.zone],
-                  ['Package', upload.package],
-                  ['Date', upload.date],
-                  [
-                    'Topic',
-                    upload.status === 'published' ? (
-                      <Link href={links.topic(upload.topic)} className="link text-accent">
-                        {upload.topic}
-                      </Link>
-                    ) : (
-                      upload.topic
-                    ),
-                  ],
-                  ['Uploaded', `${formatTime(upload.createdAt)}, by ${upload.uploadedBy}`],
-                ]}
-              />
-            </Card>
-            {upload.faults.length > 0 && (
-              <Card
-                title={
-                  upload.faults.length < upload.rows.rejected
-                    ? `The first ${counted(upload.faults.length, 'rejected row')}`
-                    : 'Rejected rows'
-                }
-              >
-                <Table
-                  label="Rejected rows"
-                  columns={FAULT_COLUMNS}
-                  rows={upload.faults}
-                  keyOf={({ line }) => line}
-                />
-              </Card>
-            )}
+            {upload.reason && <Notice tone={NOTICE_TONES[upload.status]} title={upload.reason} />}
+            {upload.rows.read > 0 && <RowCounts upload={upload} />}
+            <About upload={upload} />
+            {upload.status !== 'checking' && upload.rows.read > 0 && <Details upload={upload} />}
           </>
         )}
       </Loaded>
@@ -98,42 +48,86 @@ export function UploadPage(params: { id: string }) {
   )
 }
 
-function Actions({ upload: { id, status, rows, topic } }: { upload: Upload }) {
-  const params = { id }
-  if (status === 'published')
-    return (
-      <ButtonLink look="primary" href={links.subscribe({ topic })}>
-        Subscribe to {topic}
-      </ButtonLink>
-    )
-  if (status === 'refused') return <ButtonLink href="/kbart">Upload another file</ButtonLink>
+function RowCounts({ upload: { rows, titles } }: { upload: Upload }) {
+  return (
+    <Stats
+      items={[
+        { label: 'Rows read', value: formatCount(rows.read) },
+        { label: 'Published', value: formatCount(rows.published) },
+        ...(rows.withheld > 0 ? [{ label: 'Withheld', value: formatCount(rows.withheld) }] : []),
+        { label: 'Rejected', value: formatCount(rows.rejected), alarming: rows.rejected > 0 },
+        { label: 'Titles', value: formatCount(titles) },
+      ]}
+    />
+  )
+}
+
+const linked = (href: string, text: string) => (
+  <Link href={href} className="link text-accent">
+    {text}
+  </Link>
+)
+
+function About({ upload }: { upload: Upload }) {
+  const { topic, errorTopic, rows, previousId, copyOf } = upload
+  const flags = [
+    upload.profile === 'abes' ? 'ABES' : 'Standard',
+    upload.force && '_FORCE',
+    upload.bypass && '_BYPASS',
+  ]
+  return (
+    <Card padded>
+      <Facts
+        items={[
+          ['Package', linked(links.kbartPackage(upload.packageId), packageName(upload))],
+          ['Date', upload.date],
+          ['Profile', flags.filter(Boolean).join(', ')],
+          ['Topic', rows.published > 0 ? linked(links.topic(topic), topic) : topic],
+          ['Error topic', rows.rejected > 0 ? linked(links.topic(errorTopic), errorTopic) : null],
+          ['Same rows as', copyOf && linked(links.upload(copyOf), 'The first upload of this version')],
+          [
+            'Compared with',
+            previousId && previousId !== copyOf
+              ? linked(links.upload(previousId), 'The version published before it')
+              : null,
+          ],
+          [
+            upload.kind === 'again' ? 'Asked for' : 'Uploaded',
+            `${formatTime(upload.createdAt)}, by ${upload.uploadedBy}`,
+          ],
+          ['Released by', upload.releasedBy],
+          ['Withdrawn by', upload.withdrawnBy],
+        ]}
+      />
+    </Card>
+  )
+}
+
+function Details({ upload }: { upload: Upload }) {
+  const list = useListState()
+  const isCompared = upload.previousId !== null && upload.status !== 'refused'
+  const kinds = isCompared ? (['added', 'removed', 'changed'] as const) : []
+  const views = [...(upload.kind === 'again' ? [] : (['report'] as const)), ...kinds]
+  const wanted = list.get('view') ?? (upload.holds.includes('removals') ? 'removed' : 'report')
+  const view = views.find((each) => each === wanted) ?? views[0]
+  if (!view) return null
   return (
     <>
-      <ConfirmButton
-        look="danger"
-        confirm={{
-          title: 'Give up on this upload?',
-          consequence: 'None of its rows will be published.',
-          verb: 'Give up',
-          run: () => api('POST /kbart/uploads/{id}/cancel', { params }),
-          done: 'The upload is cancelled.',
-        }}
-      >
-        Cancel upload
-      </ConfirmButton>
-      {status === 'held' && (
-        <ConfirmButton
-          look="primary"
-          confirm={{
-            title: 'Publish anyway?',
-            consequence: `${counted(rows.read - rows.rejected, 'row')} will be published to ${topic}, and ${formatCount(rows.rejected)} left out.`,
-            verb: 'Publish',
-            run: () => api('POST /kbart/uploads/{id}/publish', { params }),
-            done: 'Publishing the sound rows.',
-          }}
-        >
-          Publish anyway
-        </ConfirmButton>
+      {views.length > 1 && (
+        <Choice
+          label="View"
+          value={view}
+          options={views.map((each) => [
+            each,
+            each === 'report' ? 'Report' : `${CHANGE_VIEWS[each]} ${formatCount(upload.changes[each])}`,
+          ])}
+          onChange={(next) => list.set({ view: next, search: undefined })}
+        />
+      )}
+      {view === 'report' ? (
+        <Report upload={upload} />
+      ) : (
+        <Changes key={view} id={upload.id} kind={view} title={`${CHANGE_VIEWS[view]} titles`} list={list} />
       )}
     </>
   )

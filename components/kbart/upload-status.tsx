@@ -1,10 +1,34 @@
 import type { Answer } from '@/components/api/client'
 import { Badge } from '@/components/ui/badge'
+import { formatCount } from '@/components/ui/format'
 
-export type Upload = Answer<'GET /kbart/uploads'>['items'][number]
+export type Upload = Answer<'GET /kbart/uploads/{id}'>
 
-export function UploadStatus({ upload: { status, progress } }: { upload: Upload }) {
+export function UploadStatus({
+  upload: { status, progress, kind, withdrawnBy, isCurrent },
+}: {
+  upload: Upload
+}) {
   if (status === 'checking') return <Badge tone="accent">Checking, {Math.round(progress * 100)}%</Badge>
   if (status === 'held') return <Badge tone="warn">Held</Badge>
-  return status === 'refused' ? <Badge tone="bad">Refused</Badge> : <Badge tone="good">Published</Badge>
+  if (status === 'refused') return <Badge tone="bad">Refused</Badge>
+  if (withdrawnBy) return <Badge>Withdrawn</Badge>
+  if (kind === 'repeat') return <Badge>Already published</Badge>
+  return kind === 'again' || isCurrent ? <Badge tone="good">Published</Badge> : <Badge>Superseded</Badge>
+}
+
+export const uploadTitle = ({ kind, fileName }: Upload) =>
+  kind === 'again' ? `${fileName}, again` : fileName
+
+export const packageName = (of: Pick<Upload, 'provider' | 'zone' | 'package'>) =>
+  `${of.provider} · ${of.zone} · ${of.package}`
+
+export function ChangeCounts({ upload: { previousId, changes } }: { upload: Upload }) {
+  const kinds = Object.entries(changes).filter(([, count]) => count > 0)
+  if (!previousId) return changes.added > 0 && <span className="text-muted">First version</span>
+  return (
+    kinds.map(([kind, count]) => `${formatCount(count)} ${kind}`).join(', ') || (
+      <span className="text-muted">None</span>
+    )
+  )
 }

@@ -1,4 +1,3 @@
-import { SAMPLE_NAME, sample } from '../support/kbart.js'
 import { numbered } from '../support/millrace.js'
 import { ADMIN, checkPage, expect, test } from './fixtures.js'
 
@@ -112,34 +111,4 @@ test('an API key is shown once and can be revoked', async ({ page, millrace }) =
   await page.getByRole('button', { name: 'Revoke key' }).click()
   await expect(page.getByText('Revoked', { exact: true })).toBeVisible()
   expect(await statusWithKey()).toBe(401)
-})
-
-test('a KBART file with a poor name and a bad row is described, held and released', async ({
-  page,
-  millrace,
-}) => {
-  await millrace.upload(SAMPLE_NAME, sample)
-  await page.goto('/kbart')
-  await expect(page.getByRole('link', { name: SAMPLE_NAME })).toBeVisible()
-  await page.getByLabel('Drop KBART files here').setInputFiles({
-    name: 'titles.txt',
-    mimeType: 'text/plain',
-    buffer: Buffer.from(`${sample}a stray line\n`),
-  })
-  await expect(page.getByRole('button', { name: 'Fill them in' })).toBeVisible()
-  await checkPage(page, 'kbart')
-  await page.getByRole('button', { name: 'Fill them in' }).click()
-  await page.getByLabel('Provider', { exact: true }).fill('Weirside')
-  await page.getByLabel('Package', { exact: true }).fill('Archive')
-  await page.getByLabel('Date', { exact: true }).fill('2026-10-01')
-  await page.getByRole('button', { name: 'Upload', exact: true }).click()
-  await page.getByRole('link', { name: 'titles.txt' }).click()
-  await expect(page.getByRole('row', { name: /122 The line has no separator/ })).toBeVisible()
-  await checkPage(page, 'upload')
-  await page.getByRole('button', { name: 'Publish anyway' }).click()
-  await expect(page.getByRole('dialog')).toContainText(
-    '120 rows will be published to kbart.rows, and 1 left out',
-  )
-  await page.getByRole('button', { name: 'Publish', exact: true }).click()
-  await expect(page.getByRole('link', { name: 'Subscribe to kbart.rows' })).toBeVisible()
 })

@@ -1,0 +1,7 @@
+import { TitlesPage } from '@/components/kbart/titles-page'
+
+export const metadata = { title: 'KBART titles' }
+
+export default function Page() {
+  return <TitlesPage />
+}

@@ -1,0 +1,85 @@
+import type { Answer } from '@/components/api/client'
+import { useApi } from '@/components/api/hooks'
+import { Badge } from '@/components/ui/badge'
+import { List } from '@/components/ui/list'
+import { EmptyState } from '@/components/ui/states'
+import type { Column } from '@/components/ui/table'
+import type { ListState } from '@/components/ui/url-state'
+import { coverageOf, TitleCell } from './title-cells'
+
+type Change = Answer<'GET /kbart/uploads/{id}/changes'>['items'][number]
+
+const TITLE: Column<Change> = {
+  title: 'Title',
+  className: 'w-2/5',
+  cell: ({ title, before, after }) => <TitleCell title={title} row={after[0] ?? before[0]} />,
+}
+
+const WHOLE_TITLE: Column<Change>[] = [
+  TITLE,
+  {
+    title: 'Coverage',
+    minor: true,
+    cell: ({ before, after }) => [...before, ...after].slice(0, 5).map(coverageOf).join('; '),
+  },
+  {
+    title: 'Note',
+    cell: ({ change, probableRename }) =>
+      probableRename && (
+        <>
+          <Badge tone="accent">Probable rename</Badge> {change === 'added' ? 'of' : 'to'}{' '}
+          {probableRename.title}
+        </>
+      ),
+  },
+]
+
+const value = (text: string) => text || <i>empty</i>
+
+const FIELDS: Column<Change>[] = [
+  TITLE,
+  {
+    title: 'What changed',
+    cell: ({ fields, truncated }) => (
+      <>
+        {fields.map(({ field, from, to }) => (
+          <p key={field} className="line-clamp-3 wrap-anywhere">
+            <span className="mr-2 font-mono text-xs text-muted">{field}</span>
+            <del className="text-bad">{value(from)}</del> →{' '}
+            <ins className="text-good no-underline">{value(to)}</ins>
+          </p>
+        ))}
+        {truncated && <p className="text-muted">It has too many rows for all to be shown.</p>}
+      </>
+    ),
+  },
+]
+
+export function Changes({
+  id,
+  kind,
+  title,
+  list,
+}: {
+  id: string
+  kind: Change['change']
+  title: string
+  list: ListState
+}) {
+  const query = useApi(
+    'GET /kbart/uploads/{id}/changes',
+    { params: { id }, query: { ...list.query, change: kind } },
+    { every: 30_000 },
+  )
+  return (
+    <List
+      title={title}
+      list={list}
+      query={query}
+      columns={kind === 'changed' ? FIELDS : WHOLE_TITLE}
+      keyOf={({ key }) => key}
+      searchHint="Title, ISSN or ISBN"
+      empty={<EmptyState title={`No title was ${kind}`} />}
+    />
+  )
+}

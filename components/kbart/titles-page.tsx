@@ -1,0 +1,73 @@
+'use client'
+
+import { useEffect, useState } from 'react'
+import type { Answer } from '@/components/api/client'
+import { useApi } from '@/components/api/hooks'
+import { links } from '@/components/api/links'
+import { List } from '@/components/ui/list'
+import { NameCell } from '@/components/ui/name-cell'
+import { EmptyState } from '@/components/ui/states'
+import type { Column } from '@/components/ui/table'
+import { useListState } from '@/components/ui/url-state'
+import { KbartPage } from './kbart-page'
+import { coverageOf, EmbargoCell, TitleCell } from './title-cells'
+
+type Holding = Answer<'GET /kbart/titles'>['items'][number]
+
+const TYPING_PAUSE_MS = 250
+
+const COLUMNS: Column<Holding>[] = [
+  { title: 'Title', cell: ({ row }) => <TitleCell title={row.publication_title} row={row} /> },
+  {
+    title: 'Package',
+    cell: (holding) => (
+      <NameCell
+        name={holding.package}
+        href={links.kbartPackage(holding.packageId)}
+        note={`${holding.provider} · ${holding.zone} · ${holding.date}`}
+      />
+    ),
+  },
+  { title: 'Coverage', className: 'min-w-32', cell: ({ row }) => coverageOf(row) },
+  { title: 'Embargo', cell: ({ row }) => <EmbargoCell row={row} /> },
+]
+
+export function TitlesPage() {
+  return (
+    <KbartPage tab="Titles">
+      <Titles />
+    </KbartPage>
+  )
+}
+
+/** The rows of all current versions that match a search, or those of one package. */
+export function Titles({ packageId }: { packageId?: string }) {
+  const list = useListState()
+  // A search goes through every title, which is too much work for each keystroke.
+  const [search, setSearch] = useState(list.query.search)
+  useEffect(() => {
+    const timer = setTimeout(setSearch, TYPING_PAUSE_MS, list.query.search)
+    return () => clearTimeout(timer)
+  }, [list.query.search])
+  const query = useApi(
+    'GET /kbart/titles',
+    { query: { ...list.query, search, packageId } },
+    { every: 60_000 },
+  )
+  const isBehind = search !== list.query.search || query.isPlaceholderData
+  return (
+    <List
+      title="Titles"
+      list={list}
+      query={isBehind && query.data?.total === 0 ? ({ ...query, data: undefined } as typeof query) : query}
+      columns={COLUMNS.filter(({ title }) => !packageId || title !== 'Package')}
+      keyOf={(holding) => `${holding.packageId} ${holding.line}`}
+      searchHint="Title, ISSN or ISBN"
+      empty={
+        <EmptyState title="Which packages hold a title?">
+          Search for words of its title, or for its ISSN or ISBN.
+        </EmptyState>
+      }
+    />
+  )
+}
