@@ -2,6 +2,7 @@ import { type Processor, Queue, Worker } from 'bullmq'
 import { Bell } from '@/lib/platform/bell'
 import { logger, warnSparingly } from '@/lib/platform/logger'
 import { isUnavailable } from '@/lib/platform/postgres'
+import { Problem } from '@/lib/platform/problem'
 import { connectRedis, reportRedisError } from '@/lib/platform/redis'
 import type { Runtime } from '@/lib/platform/runtime'
 
@@ -55,6 +56,8 @@ export function openQueue<Data>(
 
 export function reportFailure(name: string, error: unknown): void {
   if (isUnavailable(error)) warnSparingly('PostgreSQL is not answering', error)
+  // Something that the job needs has just been deleted, for one.
+  else if (error instanceof Problem) logger.warn(`A "${name}" job was given up: ${error.message}`)
   else logger.error({ err: error }, `A "${name}" job failed`)
 }
 

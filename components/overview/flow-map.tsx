@@ -26,6 +26,8 @@ const ROW_PIXELS = 60
 const SOURCE_PAGES: Record<string, [note: string, href: string]> = {
   api: ['API', '/settings'],
   kbart: ['Files', '/kbart'],
+  delayed: ['API', '/topics'],
+  topic: ['Subscriptions', '/groups'],
 }
 
 export function FlowMap({ flow: { topics, subscriptions } }: { flow: Flow }) {

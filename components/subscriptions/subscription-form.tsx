@@ -68,11 +68,14 @@ export function SubscriptionForm({ params, stored, checkNames, prepare, children
   )
   const saving = save.isPending || save.isSuccess
 
+  const reachesOutside = !['pull', 'topic'].includes(String((values.sink as Values | undefined)?.type))
   const buttons = (
     <>
-      <Button className="mr-auto" busy={test.isPending} onClick={() => test.mutate()}>
-        Send a test message
-      </Button>
+      {reachesOutside && (
+        <Button className="mr-auto" busy={test.isPending} onClick={() => test.mutate()}>
+          Send a test message
+        </Button>
+      )}
       <Button look="quiet" onClick={router.back}>
         Cancel
       </Button>

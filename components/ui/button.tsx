@@ -4,7 +4,8 @@ import Link from 'next/link'
 import type { ComponentProps } from 'react'
 
 const LOOKS = {
-  primary: 'border-transparent bg-accent text-on-accent hover:opacity-90',
+  primary:
+    'border-transparent bg-accent text-on-accent hover:bg-[color-mix(in_srgb,var(--color-accent),var(--color-ink)_15%)]',
   plain: 'border-edge bg-surface hover:bg-sunken',
   quiet: 'border-transparent text-muted hover:bg-sunken hover:text-ink',
   danger: 'border-edge bg-surface text-bad hover:bg-bad/10',

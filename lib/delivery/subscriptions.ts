@@ -7,6 +7,7 @@ import { sortedListQuery } from '@/lib/platform/schemas'
 import { maskSecrets, restoreSecrets } from '@/lib/platform/secret-fields'
 import { selectPage } from '@/lib/platform/select-page'
 import { resolvePipeline } from '@/lib/scripts/resolve'
+import { checkSink } from '@/lib/sinks/open-sink'
 import { completeSink, type SinkSettings, sinkSettings, sinkTarget } from '@/lib/sinks/settings'
 import { unknownGroup } from './groups'
 import { SUBSCRIPTION_CHANGED } from './hints'
@@ -100,6 +101,7 @@ export async function putSubscription(runtime: Runtime, name: SubscriptionName, 
     )
     const [stored] = existing.rows
     const sink = resolveSink(givenSink, stored && unsealSink(runtime, stored.sealed_sink))
+    await checkSink(sql, sink)
     const saved = await sql.query<{ id: number }>(
       `INSERT INTO subscription (group_id, topic_id, settings, sealed_sink) VALUES ($1, $2, $3, $4)
        ON CONFLICT (group_id, topic_id) DO UPDATE SET settings = $3, sealed_sink = $4,

@@ -17,8 +17,7 @@ import { TurnClock } from './turn-clock'
 
 const CHECKPOINT_MS = 200
 const QUIET_CHECKPOINT_MS = 800
-// A lane waits for its dead letter to be committed.
-const DEATH_CHECKPOINT_MS = 10
+const AWAITED_CHECKPOINT_MS = 10
 const LINGER_MS = 2_000
 const SLICE_MS = 2_000
 const WINDOW_MESSAGES = 10_000
@@ -142,7 +141,7 @@ class Turn {
     if (
       this.feeder.wouldRead(this.clock.now()) ||
       (flights.size === 0 && this.drainUntil !== undefined) ||
-      backlog.journal.deaths.length === 1
+      backlog.journal.isAwaited
     )
       this.bell.ring()
   }
@@ -150,7 +149,7 @@ class Turn {
   private nextCheckpointAt(): number {
     const { journal } = this.machine.backlog
     if (this.mayHaveChanged || this.feeder.needsCheckpoint) return 0
-    if (journal.deaths.length > 0) return this.savedAt + DEATH_CHECKPOINT_MS
+    if (journal.isAwaited) return this.savedAt + AWAITED_CHECKPOINT_MS
     return this.savedAt + (journal.isEmpty ? QUIET_CHECKPOINT_MS : CHECKPOINT_MS)
   }
 
@@ -190,6 +189,7 @@ class Turn {
     this.mayHaveChanged = false
     const rates = { queues, inflow: this.appended?.rate ?? 0 }
     const standing = await saveCheckpoint(host.runtime.sql, this.claim, { changes, rates, release })
+    for (const topicId of changes.journal.appends.keys()) host.runtime.hints.send(APPENDED, topicId)
     if (release) return
 
     clock.leaseGranted(standing.now, askedAt)

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache'
 import { z } from 'zod'
 import { subscriptionSummary, summarize } from '@/lib/delivery/subscriptions'
-import type { MessageOrigin } from '@/lib/log/message'
+import type { Envelope } from '@/lib/log/message'
 import { readLatest } from '@/lib/log/read'
 import type { Runtime } from '@/lib/platform/runtime'
 
@@ -57,12 +57,15 @@ async function sourcesOf({ sql }: Runtime, topicId: number): Promise<Source[]> {
   const known = sourcesByTopic.get(topicId)
   if (known) return known
   const messages = await readLatest(sql, topicId, SAMPLED_MESSAGES, SAMPLED_BYTES)
-  const all = messages.flatMap(({ envelope: { origin } }) => (origin ? [sourceOf(origin)] : []))
+  const all = messages.flatMap(({ envelope }) => sourceOf(envelope) ?? [])
   const sources = [...new Map(all.map((source) => [`${source.type} ${source.name}`, source])).values()]
   if (sources.length > 0) sourcesByTopic.set(topicId, sources)
   return sources
 }
 
-function sourceOf(origin: MessageOrigin): Source {
-  return { type: origin.type, name: origin.type === 'api' ? origin.by : 'KBART uploads' }
+function sourceOf({ origin, causedBy }: Envelope): Source | undefined {
+  if (causedBy) return { type: 'topic', name: 'Other topics' }
+  if (!origin) return undefined
+  if (origin.type === 'api') return { type: 'api', name: origin.by }
+  return { type: origin.type, name: { kbart: 'KBART uploads', delayed: 'Delayed messages' }[origin.type] }
 }

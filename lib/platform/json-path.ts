@@ -13,14 +13,15 @@ export class JsonPath {
 
   /**
    * The first match in `json`, as text; undefined for null or no match. A number keeps its digits.
-   * `parsed` saves parsing again where the caller has done so.
+   * `parsed` saves parsing again where the caller has done so. 12.00 is "12", as befits a key,
+   * unless it is wanted `asWritten`.
    */
-  textIn(json: string, parsed: JSONValue = JSON.parse(json)): string | undefined {
+  textIn(json: string, parsed: JSONValue = JSON.parse(json), asWritten = false): string | undefined {
     const node = this.query.query(parsed).nodes[0]
     const value = node?.value
     if (!node || value === null || value === undefined) return undefined
     if (typeof value === 'string') return value
-    if (typeof value === 'boolean' || Number.isSafeInteger(value)) return String(value)
+    if (typeof value === 'boolean' || (Number.isSafeInteger(value) && !asWritten)) return String(value)
     return exactText(json, node.location)
   }
 }

@@ -1,4 +1,4 @@
-import type { Message, TopicRef } from '@/lib/log/message'
+import type { Message, NewMessage, TopicRef } from '@/lib/log/message'
 import type { Runtime } from '@/lib/platform/runtime'
 
 export interface Delivery {
@@ -33,8 +33,8 @@ export interface Failure {
 }
 
 export type Outcome =
-  /** `slowDown` cuts the rate to a tenth for a while. */
-  | { kind: 'delivered'; slowDown?: boolean }
+  /** `slowDown` cuts the rate to a tenth for a while. `append` commits together with the delivery. */
+  | { kind: 'delivered'; slowDown?: boolean; append?: { topic: TopicRef; message: NewMessage } }
   | { kind: 'filtered' }
   /** The sink withdrew the batch before any consumer saw it. Nothing is counted. */
   | { kind: 'unsent' }

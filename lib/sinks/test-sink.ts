@@ -14,8 +14,11 @@ export const trialView = z.object({
 
 /** Sends one message and reports what passed each way. */
 export async function testSink(settings: SinkSettings, context: SinkContext, message: Message) {
-  if (settings.type === 'pull') {
-    throw new Problem(400, 'A pull sink has no endpoint to test. Save it, start it and connect a consumer.')
+  if (settings.type === 'pull' || settings.type === 'topic') {
+    throw new Problem(
+      400,
+      `A ${settings.type} sink has no endpoint to test. Save the subscription and start it.`,
+    )
   }
   const exchanges: z.output<typeof trialView>['exchanges'] = []
   const sink = openSink(settings, {

@@ -1,4 +1,4 @@
-import type { Position } from '@/lib/log/message'
+import type { NewMessage, Position, TopicRef } from '@/lib/log/message'
 import type { Failure } from '@/lib/sinks/sink'
 import type { Entry, LoadedEntry } from './entry'
 
@@ -38,6 +38,8 @@ export class Journal {
   readonly retries = new Map<Entry, Attempt[]>()
   readonly endedRetries: Position[] = []
   readonly deaths: Death[] = []
+  /** What a topic sink delivered, by the target's id. */
+  readonly appends = new Map<number, { topic: TopicRef; messages: NewMessage[] }>()
   readonly parked: ParkedRow[] = []
   parkedOffsets = 0
   readonly unparked: ParkedRow[] = []
@@ -49,6 +51,17 @@ export class Journal {
 
   get changesParking(): boolean {
     return this.parked.length + this.unparked.length > 0
+  }
+
+  /** Whether something waits for the commit: a dead letter's lane, or a target topic's readers. */
+  get isAwaited(): boolean {
+    return this.deaths.length + this.appends.size > 0
+  }
+
+  append({ topic, message }: { topic: TopicRef; message: NewMessage }): void {
+    const run = this.appends.get(topic.id)
+    if (run) run.messages.push(message)
+    else this.appends.set(topic.id, { topic, messages: [message] })
   }
 
   filter(cause: string): void {

@@ -181,6 +181,7 @@ export class Machine {
     else {
       journal.delivered++
       this.breaker.answered()
+      if (outcome.append) journal.append(outcome.append)
       if (outcome.slowDown) this.pacer.slowDown(now)
     }
     this.finish(entry)

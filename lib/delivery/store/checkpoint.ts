@@ -2,6 +2,7 @@ import type pg from 'pg'
 import { type Journal, KEPT_CAUSES, OTHER_CAUSES } from '@/lib/delivery/machine/journal'
 import { AGAIN } from '@/lib/delivery/machine/lane-name'
 import type { Changes } from '@/lib/delivery/machine/machine'
+import { append } from '@/lib/log/append'
 import { encodeCopy } from '@/lib/log/batch-format'
 import { prepared, type Sql, storableJson, transaction } from '@/lib/platform/postgres'
 import { fromMs, LEASE_END, type Lease, LeaseLost, toMs } from './lease'
@@ -132,6 +133,8 @@ export function saveCheckpoint(
     if (!standing) throw new LeaseLost()
     await saveCursors(sql, id, cursors)
     for (const write of exceptions) await write(sql)
+    const appends = [...journal.appends.values()].sort((a, b) => a.topic.id - b.topic.id)
+    for (const { topic, messages } of appends) await append(sql, topic, [messages])
     return standing
   })
 }

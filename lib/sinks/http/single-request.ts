@@ -74,7 +74,7 @@ export class SingleRequests {
     let values: (string | undefined)[]
     try {
       const parsed = JSON.parse(json)
-      values = this.queryPaths.map(([, path]) => path.textIn(json, parsed))
+      values = this.queryPaths.map(([, path]) => path.textIn(json, parsed, true))
     } catch (error) {
       throw new Unsendable('Query parameters need JSON', messageOf(error))
     }
