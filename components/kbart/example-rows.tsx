@@ -41,7 +41,7 @@ export function ExampleRows({
             </th>
             {places.map((place) => (
               <th key={place} scope="col" className="px-2 font-normal text-muted">
-                {names[place] ?? `column ${place + 1}`}
+                {names[place] || `column ${place + 1}`}
               </th>
             ))}
             <td className="w-full" />

@@ -10,7 +10,7 @@ export function reportLines({ names, repairs, groups }: Report): string[] {
   const place = ({ line, cells, cell, became }: Example) => {
     if (cell < 0) return `  line ${line}`
     const result = became === undefined ? '' : ` → "${became}"`
-    return `  line ${line}, ${names[cell] ?? `column ${cell + 1}`}: "${cells[cell] ?? ''}"${result}`
+    return `  line ${line}, ${names[cell] || `column ${cell + 1}`}: "${cells[cell] ?? ''}"${result}`
   }
   return [
     ...groups.flatMap(({ severity, count, cause, fix, examples }) => [

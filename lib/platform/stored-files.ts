@@ -1,4 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto'
+import { LRUCache } from 'lru-cache'
 import { onlyRow, prepared, type Sql } from './postgres'
 import { Problem } from './problem'
 
@@ -68,19 +69,22 @@ async function* inChunks(source: AsyncIterable<Buffer>): AsyncGenerator<Buffer> 
 
 /** Reads a stored file, whole or from `start` up to `end`, as often as wanted. */
 export function openFile(sql: Sql, id: string, size: number) {
-  // Headers and zip directories are read in many small steps.
-  let last: { position: number; data: Buffer } | undefined
-  async function chunkAt(position: number): Promise<Buffer> {
-    if (last?.position === position) return last.data
-    const { data } = onlyRow(await selectChunk(sql, id, position))
-    last = { position, data }
-    return data
+  // Headers and zip directories are read in many small steps, so the latest chunks are kept.
+  const recent = new LRUCache<number, Promise<Buffer>>({ max: 3 })
+  function chunkAt(at: number): Promise<Buffer> {
+    const chunk = recent.get(at) ?? selectChunk(sql, id, at / CHUNK_BYTES).then((rows) => onlyRow(rows).data)
+    recent.set(at, chunk)
+    return chunk
   }
   return {
     size,
     async *read(start = 0, end = size): AsyncGenerator<Buffer> {
-      for (let at = start - (start % CHUNK_BYTES); at < Math.min(end, size); at += CHUNK_BYTES)
-        yield (await chunkAt(at / CHUNK_BYTES)).subarray(Math.max(0, start - at), end - at)
+      for (let at = start - (start % CHUNK_BYTES); at < end; at += CHUNK_BYTES) {
+        const chunk = await chunkAt(at)
+        // Fetched while the caller works on this one. A failure is thrown when it is needed.
+        if (at + CHUNK_BYTES < end) chunkAt(at + CHUNK_BYTES).catch(() => {})
+        yield chunk.subarray(Math.max(0, start - at), end - at)
+      }
     },
   }
 }

@@ -1,3 +1,5 @@
+import { MAX_COLUMNS } from './table'
+
 /** How many lines one row may span. */
 export const MAX_LINES_A_ROW = 100
 
@@ -23,6 +25,14 @@ interface Split {
  * does not look like pieces of rows. Any other quote is an ordinary character.
  */
 export function splitRow(lines: readonly string[], first: number, dialect: Dialect): Split {
+  const row = splitWhole(lines, first, dialect)
+  // What is wider than any spreadsheet becomes one cell, which bounds a row's memory and hides nothing.
+  if (row.cells.length > MAX_COLUMNS)
+    row.cells = [...row.cells.slice(0, MAX_COLUMNS), row.cells.slice(MAX_COLUMNS).join('')]
+  return row
+}
+
+function splitWhole(lines: readonly string[], first: number, dialect: Dialect): Split {
   const line = lines[first] as string
   const bare = line.split(dialect.separator)
   if (!line.includes('"')) return { cells: bare, last: first }

@@ -42,6 +42,7 @@ export interface TableOptions {
 }
 
 export const ROWS_SEARCHED_FOR_HEADER = 200
+export const MAX_COLUMNS = 16_384
 
 export const unreadable = (reason: string) => new Problem(422, reason)
 

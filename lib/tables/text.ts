@@ -10,7 +10,7 @@ import { type Bytes, type Form, unreadable } from './table'
 const UNDECODABLE = '\udbff'
 
 const SAMPLE_BYTES = 16 * 1024
-const CELLS_FOR_RARE_ENCODINGS = 5
+const FEW_CELLS = 5
 // Small enough for the rows made from it to die young, and for the event loop to turn.
 const SLICE_BYTES = 64 * 1024
 const MAX_LINE_LENGTH = 1_000_000
@@ -34,8 +34,9 @@ export async function detectEncoding(
   const { chardet } = await import('jschardet')
   const sample = Buffer.concat(cells)
   const { MODERN_WEB, LEGACY_MAC, DOS } = chardet.EncodingEra
-  // On a few words, a rare encoding wins by chance more often than it is right.
-  const encodingEra = MODERN_WEB | (cells.length >= CELLS_FOR_RARE_ENCODINGS ? LEGACY_MAC | DOS : 0)
+  // On a few words DOS wins by chance, and Mac Roman takes Windows's quotes and dashes for letters.
+  const ofFewWords = sample.every((byte) => byte < 0x80 || (byte >= 0x91 && byte <= 0x97)) ? 0 : LEGACY_MAC
+  const encodingEra = MODERN_WEB | (cells.length < FEW_CELLS ? ofFewWords : LEGACY_MAC | DOS)
   const detected = chardet.detect(sample, { maxBytes: sample.length, encodingEra })
   const encoding = detected.encoding?.toLowerCase().replace(/-sig$/, '')
   if (!encoding || !iconv.encodingExists(encoding))

@@ -11,7 +11,6 @@ test('a file with a poor name and bad rows is described, held, reported on and r
     .replace('9990-0025', '9.99E+07')
     .replace('1972-03-03', '03/04/1972')
     .replace('\tserial', '\tSerial')
-    .replace('Annals of Dams', 'Annals\tof Dams')
   await page.goto('/kbart')
   await page
     .getByLabel('Drop KBART files here')
@@ -35,7 +34,7 @@ test('a file with a poor name and bad rows is described, held, reported on and r
 
   await page.getByRole('button', { name: 'Publish anyway' }).click()
   await expect(page.getByRole('dialog')).toContainText(
-    /rows will be published to kbart.rows, and \d left out/,
+    '120 rows will be published to kbart.rows, and 1 left out',
   )
   await page.getByRole('button', { name: '1 February' }).click()
   await page.getByRole('button', { name: 'Publish', exact: true }).click()
@@ -90,4 +89,17 @@ test("a package's changes are shown, its titles found, and a version withdrawn",
   await page.getByRole('button', { name: 'Publish again' }).click()
   await expect(page.getByRole('row', { name: /, again.*Published 120 120/ })).toHaveCount(2)
   await checkPage(page, 'kbart-package')
+})
+
+test('several files are dropped at once, under the profile that is chosen', async ({ page }) => {
+  await page.goto('/kbart')
+  await page.getByRole('button', { name: 'Options' }).click()
+  await page.getByLabel('Profile').selectOption({ label: 'ABES' })
+  await page.getByRole('button', { name: 'Use these' }).click()
+  const files = ['tsv', 'txt'].map((extension) =>
+    textFile(`WEIR_GLOBAL_${extension}_2026-10-01.${extension}`, sample),
+  )
+  await page.getByLabel('Drop KBART files here').setInputFiles(files)
+  await expect(page.getByRole('row', { name: /WEIR_GLOBAL_tsv.*Published/ })).toBeVisible()
+  await expect(page.getByRole('row', { name: /WEIR_GLOBAL_txt.*The name must be.*Refused/ })).toBeVisible()
 })

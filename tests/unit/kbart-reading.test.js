@@ -57,6 +57,8 @@ describe('the standard profile', () => {
 
   test.each([
     ['date_last_issue_online', '2019', '2019'],
+    ['date_last_issue_online', '2,019', '2019'],
+    ['num_first_vol_online', '1.2E+01', '12'],
     ['date_last_issue_online', '2019/7', '2019-07'],
     ['date_last_issue_online', '20190731', '2019-07-31'],
     ['date_last_issue_online', '2019-07-31 00:00:00', '2019-07-31'],
@@ -86,6 +88,15 @@ describe('the standard profile', () => {
   ])('reads %s %j as %j', async (column, written, value, warning) => {
     const { rows, findings } = await read(titleList([{ [column]: written }]))
     expect([rows[0][column], findings]).toEqual([value, warning ? [`2 ${warning}`] : []])
+  })
+
+  test('drops an empty margin, keeps one with values, and takes the filled one of two like columns', async () => {
+    const { rows } = await read(',,publication_title,URL,URL\n,7,Weirs,,https://a.example\n')
+    expect(rows[0].title_url).toBe('https://a.example')
+    expect(Object.entries(rows[0]).slice(25)).toEqual([
+      ['column_2', '7'],
+      ['url', ''],
+    ])
   })
 
   test('settles day and month by the whole column, however late the evidence', async () => {

@@ -80,6 +80,7 @@ test('lines are counted through title rows, blank rows, mixed endings and cells 
 
 test.each([
   ['windows-1252', 'Children’s Health'],
+  ['macintosh', 'Revue française d’études'],
   ['windows-1250', 'Przegląd Łódzki'],
   ['windows-1251', 'Вопросы философии'],
   ['shift_jis', '日本語の研究'],

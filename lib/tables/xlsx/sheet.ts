@@ -1,8 +1,6 @@
-import { isBlank, type Row } from '@/lib/tables/table'
+import { isBlank, MAX_COLUMNS, type Row } from '@/lib/tables/table'
 import { type Archive, MIB, type XmlListener } from './archive'
 import { type ShowNumber, showPlain } from './number-formats'
-
-const MAX_COLUMNS = 16_384
 
 export interface Book {
   archive: Archive

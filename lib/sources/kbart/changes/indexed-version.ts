@@ -3,11 +3,12 @@ import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from 'node:f
 import { tmpdir } from 'node:os'
 import path from 'node:path'
 import { unpackRow } from '@/lib/sources/kbart/store/cell-text'
-import { bits, digest, type TextNumbering } from './text-numbering'
-import { titleKey } from './titles'
+import { bits, digestBytes, type TextNumbering } from './text-numbering'
+import { packedTitleKey } from './titles'
 
 /** Enough for any real title; a placeholder in title_id can make one title of a whole file. */
 const MAX_TITLE_BYTES = 512 * 1024
+const NEWLINE = 10
 
 export interface Title {
   rows: string[][]
@@ -23,8 +24,7 @@ export class IndexedVersion {
   private readonly file: number
   /** Where each row ends in the file. Rows count from 1, so that 0 can mean none. */
   private readonly ends: Float64Array
-  private readonly nextRow: Int32Array
-  private readonly firstRow: Int32Array
+  private readonly rowBefore: Int32Array
   private readonly lastRow: Int32Array
   /** For each title, the sum of its rows' digests, which their order does not affect. */
   private readonly sums: Int32Array
@@ -36,8 +36,7 @@ export class IndexedVersion {
     capacity: { rows: number; titles: number },
   ) {
     this.ends = new Float64Array(capacity.rows + 1)
-    this.nextRow = new Int32Array(capacity.rows + 1)
-    this.firstRow = new Int32Array(capacity.titles)
+    this.rowBefore = new Int32Array(capacity.rows + 1)
     this.lastRow = new Int32Array(capacity.titles)
     this.sums = new Int32Array(capacity.titles * 2)
     const name = path.join(tmpdir(), `millrace-${randomUUID()}`)
@@ -51,16 +50,20 @@ export class IndexedVersion {
     const { ends, sums } = this
     const bytes = Buffer.from(`${lines.join('\n')}\n`)
     const base = ends[this.rows] as number
+    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length)
     let end = 0
     for (const line of lines) {
       const row = ++this.rows
-      end = bytes.indexOf(10, end) + 1
+      const start = end
+      // No character takes less than a byte.
+      end += line.length
+      while (bytes[end++] !== NEWLINE);
       ends[row] = base + end
-      const title = this.numbering.add(titleKey(unpackRow(line).values))
-      if (this.has(title)) this.nextRow[this.lastRow[title] as number] = row
-      else this.firstRow[title] = row
+      const title = this.numbering.add(packedTitleKey(line))
+      this.rowBefore[row] = this.lastRow[title] as number
       this.lastRow[title] = row
-      digest(line, line.lastIndexOf('\t'))
+      // The line number is no part of the row's contents.
+      digestBytes(view, start, end - 1 - (line.length - line.lastIndexOf('\t')))
       sums[title * 2] = (sums[title * 2] as number) + (bits[0] as number)
       sums[title * 2 + 1] = (sums[title * 2 + 1] as number) + (bits[1] as number)
     }
@@ -68,7 +71,7 @@ export class IndexedVersion {
   }
 
   has(title: number): boolean {
-    return Boolean(this.firstRow[title])
+    return Boolean(this.lastRow[title])
   }
 
   hasSameText(title: number, other: IndexedVersion): boolean {
@@ -78,14 +81,14 @@ export class IndexedVersion {
 
   read(title: number): Title {
     const rows: string[][] = []
-    let row = this.firstRow[title] as number
-    for (let size = 0; row > 0 && size < MAX_TITLE_BYTES; row = this.nextRow[row] as number) {
+    let row = this.lastRow[title] as number
+    for (let size = 0; row > 0 && size < MAX_TITLE_BYTES; row = this.rowBefore[row] as number) {
       const start = this.ends[row - 1] as number
       const bytes = Buffer.allocUnsafe((this.ends[row] as number) - start - 1)
       size += readSync(this.file, bytes, 0, bytes.length, start)
       rows.push(unpackRow(bytes.toString()).values)
     }
-    return { rows, truncated: row > 0 }
+    return { rows: rows.reverse(), truncated: row > 0 }
   }
 
   close(): void {

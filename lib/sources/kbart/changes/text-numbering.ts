@@ -1,23 +1,46 @@
 import { randomInt } from 'node:crypto'
 
-// Drawn anew in each process, so that no file can be made to collide.
-const [SEED_A, SEED_B] = [randomInt(2 ** 31), randomInt(2 ** 31)]
+// Drawn anew in each process, so that no two texts collide every time.
+const [SEED_A, SEED_B] = [randomInt(2 ** 30), randomInt(2 ** 30)]
 
-/** Where `digest` leaves its 64 bits, to spare an object for each row. */
+/** Where a digest leaves its 64 bits, to spare an object for each row. */
 export const bits = new Int32Array(2)
 
-export function digest(text: string, end = text.length): void {
+const mixA = (a: number, word: number) => {
+  const product = Math.imul(a ^ word, 0x9e3779b1)
+  return product ^ (product >>> 15)
+}
+const mixB = (b: number, word: number) => {
+  const product = Math.imul(b + word, 0x85ebca6b)
+  return product ^ (product >>> 13)
+}
+
+function digest(text: string): void {
   let a = SEED_A
   let b = SEED_B
-  for (let at = 0; at < end; at++) {
-    const code = text.charCodeAt(at)
-    a = Math.imul(a ^ code, 0x9e3779b1)
-    a ^= a >>> 15
-    b = Math.imul(b + code, 0x85ebca6b)
-    b ^= b >>> 13
+  for (let at = 0; at < text.length; at++) {
+    a = mixA(a, text.charCodeAt(at))
+    b = mixB(b, text.charCodeAt(at))
   }
-  bits[0] = Math.imul(a ^ (b >>> 16), 0xc2b2ae35) ^ b
-  bits[1] = Math.imul(b ^ (b >>> 16), 0x27d4eb2f)
+  finish(a, b, text.length)
+}
+
+export function digestBytes(bytes: DataView, start: number, end: number): void {
+  let a = SEED_A
+  let b = SEED_B
+  for (let at = start; at < end; ) {
+    const isWhole = at + 4 <= end
+    const word = isWhole ? bytes.getInt32(at, true) : bytes.getUint8(at)
+    a = mixA(a, word)
+    b = mixB(b, word)
+    at += isWhole ? 4 : 1
+  }
+  finish(a, b, end - start)
+}
+
+function finish(a: number, b: number, length: number): void {
+  bits[0] = mixA(mixA(a, length), b)
+  bits[1] = mixB(mixB(b, length), bits[0])
 }
 
 const SLOT = 3

@@ -1,7 +1,7 @@
 import { AT } from '@/lib/sources/kbart/reading/columns'
 import { WEB_ADDRESS } from '@/lib/sources/kbart/reading/field-rules'
 import { identifierKey } from '@/lib/sources/kbart/reading/identifiers'
-import { escaped } from '@/lib/sources/kbart/store/cell-text'
+import { escaped, unpackRow } from '@/lib/sources/kbart/store/cell-text'
 
 const identifierOf = (values: string[], at: number) => identifierKey(values[at] as string)
 const linkOf = (values: string[]) =>
@@ -14,6 +14,14 @@ export const titleKey = (values: string[]): string =>
   identifierOf(values, AT.print_identifier) ||
   linkOf(values) ||
   (values[AT.publication_title] as string)
+
+/** Most rows have a title_id, which can be had without splitting them. */
+export function packedTitleKey(packed: string): string {
+  let start = 0
+  for (let column = 0; column < AT.title_id; column++) start = packed.indexOf('\t', start) + 1
+  const id = packed.slice(start, packed.indexOf('\t', start))
+  return id && !id.includes('\\') ? id : titleKey(unpackRow(packed).values)
+}
 
 /** What a title can be recognised by, the most telling first: title_id, identifiers, link, wording. */
 export function traitsOf(rows: string[][]): string[][] {

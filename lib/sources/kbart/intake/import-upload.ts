@@ -1,3 +1,4 @@
+import { Problem } from '@/lib/platform/problem'
 import { packChange } from '@/lib/sources/kbart/changes/change'
 import { compareVersions } from '@/lib/sources/kbart/changes/compare'
 import { searchKey } from '@/lib/sources/kbart/changes/titles'
@@ -6,7 +7,7 @@ import { type Contents, type PackageState, packageState } from '@/lib/sources/kb
 import { checkUpload, type Outcome } from './check-upload'
 import { openHolds, verdictOnVersion } from './rules'
 import { type Job, settle } from './settle'
-import type { ChangeCounts, Verdict } from './upload-lease'
+import { type ChangeCounts, finishUpload, type Verdict } from './upload-lease'
 
 type Decision = [verdict: Verdict, toPublish?: Contents]
 
@@ -39,7 +40,12 @@ export async function importUpload(job: Job): Promise<void> {
 
   for (let isSettled = false; !isSettled; ) {
     const state = await packageState(pool, upload.packageId)
-    isSettled = await settle(job, state, ...(await decide(state)))
+    isSettled = await settle(job, state, ...(await decide(state))).catch(async (error) => {
+      // One of its topics takes no messages, so not even the refusal can be sent.
+      if (!(error instanceof Problem)) throw error
+      await finishUpload(pool, upload, { status: 'refused', reason: error.message })
+      return true
+    })
   }
 }
 

@@ -1,10 +1,11 @@
 import { hash } from 'node:crypto'
 import { MAX_KEY_BYTES, type NewMessage } from '@/lib/log/message'
-import { titleKey } from '@/lib/sources/kbart/changes/titles'
+import { packedTitleKey } from '@/lib/sources/kbart/changes/titles'
 import { CAUSES } from '@/lib/sources/kbart/reading/causes'
 import type { Finding } from '@/lib/sources/kbart/reading/kbart-file'
-import { membersWriter, unpackRow } from '@/lib/sources/kbart/store/cell-text'
+import { labelsOf } from '@/lib/sources/kbart/store/cell-text'
 import type { Contents, Described } from '@/lib/sources/kbart/store/versions'
+import { interleaver } from './row-bodies'
 
 /** How a profile writes to the package's topic and to the error topic. */
 export interface Format {
@@ -18,7 +19,7 @@ export interface Format {
 }
 
 /** Line 0 stands for the whole file. */
-export function messageOf(upload: Described, line: number, key: string, json: string): NewMessage {
+export function messageOf(upload: Described, line: number, key: string, json: string | Buffer): NewMessage {
   const fits =
     (key.length * 3 <= MAX_KEY_BYTES || Buffer.byteLength(key) <= MAX_KEY_BYTES) && !key.includes('\0')
   return {
@@ -28,7 +29,7 @@ export function messageOf(upload: Described, line: number, key: string, json: st
       properties: upload.bypass ? { bypass: 'true' } : undefined,
       origin: { type: 'kbart', upload: upload.id, line },
     },
-    body: Buffer.from(json),
+    body: typeof json === 'string' ? Buffer.from(json) : json,
   }
 }
 
@@ -56,13 +57,12 @@ function errorMessage(upload: Described, line: number, error: object): NewMessag
 export const standardFormat: Format = {
   rows(contents) {
     const opening = JSON.stringify({ ...versionOf(contents), total: contents.rows }).slice(0, -1)
-    const membersOf = membersWriter(contents.columns)
+    const [first, ...labels] = labelsOf(contents.columns)
+    const bodyOf = interleaver([`${opening},${first}`, ...labels, '","line":', '}'])
     const keyPrefix = `${packageKey(contents)}:`
     return (packed) => {
-      const cells = packed.split('\t')
-      const line = cells[contents.columns.length]
-      const key = keyPrefix + titleKey(packed.includes('\\') ? unpackRow(packed).values : cells)
-      return messageOf(contents, Number(line), key, `${opening},"line":${line},${membersOf(cells)}}`)
+      const line = Number(packed.slice(packed.lastIndexOf('\t') + 1))
+      return messageOf(contents, line, keyPrefix + packedTitleKey(packed), bodyOf(packed))
     }
   },
   fault(upload, { line, ...finding }) {

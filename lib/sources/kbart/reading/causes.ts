@@ -10,7 +10,7 @@ const ISO_DATES = 'Write dates as YYYY, YYYY-MM or YYYY-MM-DD.'
 export const CAUSES = {
   'no-separator': fault('The line has no separator.', 'Join it to the row that it belongs to, or remove it.'),
   'beyond-columns': fault(
-    'Text stands beyond the last named column.',
+    'Text stands outside the named columns.',
     'Look for a stray separator, or two rows on one line.',
   ),
   shifted: fault(

@@ -8,6 +8,7 @@ export type Readings = { date: string; isSerial?: boolean } | Record<DateOrder, 
 
 const PLAINLY_ISO = /^[12]\d{3}(-(0[1-9]|1[0-2])(-(0[1-9]|1\d|2[0-8]))?)?$/
 const TIME = /(T|,? )\d\d?:\d\d(:\d\d(\.\d+)?)? ?([AP]M)? ?(Z|UTC|GMT|[+-]\d\d:?\d\d)?$/i
+const YEAR_WITH_THOUSANDS = /^([12])[,. ](\d{3})$/
 
 /** True of most ISO dates, and cheap. */
 export const isPlainlyIso = (text: string) => PLAINLY_ISO.test(text)
@@ -23,12 +24,16 @@ export function isoDate(year: string, month?: string | number, day?: string): st
   return isReal ? `${yearMonth}-${day.padStart(2, '0')}` : undefined
 }
 
+/** Undoes what a spreadsheet does to a whole number: 12.0 or 1.2E+01. */
+export function plainNumber(text: string): string {
+  return /^\d{1,8}\.0$|^\d\.\d+e\+?0?\d$|^\de\+0?\d$/i.test(text) && Number.isInteger(+text)
+    ? String(+text)
+    : text
+}
+
 export function readDate(written: string): Readings | undefined {
   if (written.length > 50) return undefined
-  const text = written
-    .normalize('NFKC')
-    .replace(TIME, '')
-    .replace(/^(\d{4,8})\.0$/, '$1')
+  const text = plainNumber(written.normalize('NFKC').replace(TIME, '').replace(YEAR_WITH_THOUSANDS, '$1$2'))
   const [, a, b = '', year = ''] = /^(\d\d?)[-/. ] ?(\d\d?)[-/. ] ?(\d{4})$/.exec(text) ?? []
   if (a) {
     const [dayFirst, monthFirst] = [isoDate(year, b, a), isoDate(year, a, b)]

@@ -1,5 +1,6 @@
 import type { CauseCode, Note } from './causes'
 import { AT, type KbartColumn } from './columns'
+import { plainNumber } from './dates'
 import { lettersOf } from './header'
 import { identifierFlaw, isIdentifier } from './identifiers'
 
@@ -40,7 +41,7 @@ const identifier: FieldRule = {
 }
 const numbering: FieldRule = {
   flaw: matching(/^\d+([-/]\d+)?$/, 'numbering'),
-  respell: (value) => value.normalize('NFKC').replace(/^(\d+)\.0$/, '$1'),
+  respell: (value) => plainNumber(value.normalize('NFKC')),
 }
 
 /** NISO RP-9-2014's rules for single fields, dates aside. */

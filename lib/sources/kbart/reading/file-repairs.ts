@@ -11,7 +11,7 @@ export const counted = (count: number, one: string, many = `${one}s`) =>
 export function fileRepairs({ form, header, above }: Table, names: string[]): string[] {
   const { sheet, encoding = 'utf-8', guessedFrom, separator = '', blankRows, quotedRows } = form
   const known = names.filter((name) => PHASE_II.includes(name))
-  const own = names.filter((name) => !PHASE_II.includes(name))
+  const own = names.filter((name) => name && !PHASE_II.includes(name))
   const missing = PHASE_II.filter((name) => !names.includes(name))
   const renamed = names.flatMap((name, at) =>
     PHASE_II.includes(name) && header.cells[at] !== name ? `"${header.cells[at]}" as ${name}` : [],
@@ -32,7 +32,7 @@ export function fileRepairs({ form, header, above }: Table, names: string[]): st
       ? 'The file is Phase I, so the nine columns that Phase II added are empty.'
       : missing.length > 0 && `Left the missing columns empty: ${missing.join(', ')}.`,
     own.length > 0 && `Kept the vendor's own columns: ${own.join(', ')}.`,
-    header.cells.length > names.length && 'Dropped the empty columns after the last heading.',
+    header.cells.length > known.length + own.length && 'Dropped the empty columns that have no heading.',
     quotedRows > 0 && `Took the quotes off cells in ${counted(quotedRows, 'row')}.`,
     blankRows > 0 && `Skipped ${counted(blankRows, 'blank row')}.`,
   ]

@@ -1,4 +1,4 @@
-import { unreadable } from '@/lib/tables/table'
+import { type Row, unreadable } from '@/lib/tables/table'
 import { KBART_COLUMNS, type KbartColumn } from './columns'
 
 const MAX_COLUMNS = 250
@@ -49,8 +49,11 @@ export function scoreHeader(cells: string[]): number {
   return size >= (headings.some((heading) => EXACT.has(heading)) ? 2 : 3) ? size : 0
 }
 
-/** A distinct name for each cell up to the last that has a heading. Vendors' columns keep theirs, in lower case. */
-export function columnNames(header: string[]): string[] {
+/**
+ * A distinct name for each cell up to the last that has a heading. Vendors' columns keep theirs, in
+ * lower case. A column with neither a heading nor a value in `sample` is a margin, and gets ''.
+ */
+export function columnNames(header: string[], sample: Row[]): string[] {
   const headings = header.slice(0, header.findLastIndex((heading) => heading.trim() !== '') + 1)
   if (headings.length > MAX_COLUMNS)
     throw unreadable(
@@ -59,11 +62,13 @@ export function columnNames(header: string[]): string[] {
 
   const letters = headings.map(lettersOf)
   const names: (string | undefined)[] = headings.map(() => undefined)
+  const hasValues = (index: number) => sample.some(({ cells }) => cells[index]?.trim())
   const claim = (name: string, fits: (heading: string) => boolean) => {
-    const at = names.includes(name)
-      ? -1
-      : letters.findIndex((heading, index) => !names[index] && fits(heading))
-    if (at >= 0) names[at] = name
+    if (names.includes(name)) return
+    const fitting = letters.flatMap((heading, index) => (!names[index] && fits(heading) ? index : []))
+    // Of two columns with one heading, the one that is in use.
+    const at = fitting.find(hasValues) ?? fitting[0]
+    if (at !== undefined) names[at] = name
   }
   for (const [spelling, name] of [...EXACT, ...ALIASED]) claim(name, (heading) => heading === spelling)
   for (const [spelling, name] of EXACT) {
@@ -80,6 +85,7 @@ export function columnNames(header: string[]): string[] {
       .replace(/[\s\p{Cc}]+/gu, '_')
       .slice(0, 100)
       .toWellFormed()
+    if (!own && !hasValues(index)) return ''
     const base = own || `column_${index + 1}`
     let name = base
     for (let copy = 2; taken.has(name); copy++) name = `${base}_${copy}`

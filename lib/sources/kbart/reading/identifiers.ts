@@ -33,7 +33,8 @@ export function identifierFlaw(text: string) {
 
 /** One spelling for every way of writing an ISSN or ISBN, and '' for anything else, such as "n/a". */
 export function identifierKey(text: string): string {
-  if (!text) return ''
+  if (!text || text === '0000-0000') return ''
+  if (ISSN.test(text)) return text.slice(0, 4) + text.slice(5)
   const digits = compact(text).toUpperCase()
   if (!/^(\d{7}[\dX]|\d{9}[\dX]|\d{13})$/.test(digits) || /^0+$/.test(digits)) return ''
   if (digits.length !== 10) return digits

@@ -24,6 +24,7 @@ export interface Misplacement {
 /** Returns the function that says why a row cannot be placed in the columns `names`, if it cannot. */
 export function placementChecker(names: string[], isText: boolean): (row: Row) => Misplacement | undefined {
   const titleAt = names.indexOf('publication_title')
+  const margins = names.flatMap((name, at) => (name ? [] : at))
   const findShift = shiftFinder(names)
   const telling = ['print_identifier', 'online_identifier', 'title_url'].map((name) => names.indexOf(name))
 
@@ -31,6 +32,7 @@ export function placementChecker(names: string[], isText: boolean): (row: Row) =
     if (isText && cells.length === 1) return { code: 'no-separator', cell: 0 }
     for (let cell = names.length; cell < cells.length; cell++)
       if (cells[cell]?.trim()) return { code: 'beyond-columns', cell }
+    for (const cell of margins) if (cells[cell]?.trim()) return { code: 'beyond-columns', cell }
     const title = cells[titleAt]?.trim()
     if (!title) return { code: 'no-title', cell: titleAt }
     if ((text ?? cells.join()).length > MAX_ROW_LENGTH) return { code: 'row-too-long', cell: -1 }

@@ -1,6 +1,6 @@
 import { openTable } from '@/lib/tables/open-table'
 import { undefused } from '@/lib/tables/spreadsheet-text'
-import { type Bytes, type Table, unreadable } from '@/lib/tables/table'
+import { type Bytes, firstItems, type Table, unreadable } from '@/lib/tables/table'
 import type { Note } from './causes'
 import { AT, DATE_COLUMNS, KBART_COLUMNS } from './columns'
 import { DateColumns } from './date-columns'
@@ -9,6 +9,8 @@ import { fileRepairs } from './file-repairs'
 import { columnNames, lettersOf, scoreHeader } from './header'
 import { namesTitle, placementChecker } from './placement'
 import type { Reading, ReadOptions } from './profile'
+
+const SAMPLED_ROWS = 100
 
 /** Most rows have none of these, and need no closer look at their characters. */
 const UNUSUAL = /[^\t -;=-~\xa0-\xc1\xc4-\xe1\xe3-\u02ff\u2010-\u2027]|â€|&#?\w+;/
@@ -22,7 +24,7 @@ const MARKUP =
 /** Reads a file as it was really saved, repairing what has only one meaning. */
 export async function readStandard(bytes: Bytes, options: ReadOptions): Promise<Reading> {
   const { table, names } = await findTable(bytes, options)
-  const columns = [...new Set([...KBART_COLUMNS, ...names])]
+  const columns = [...new Set([...KBART_COLUMNS, ...names.filter(Boolean)])]
   const places = columns.map((name) => names.indexOf(name))
   const titlePlace = places[AT.publication_title] as number
   const titleHeading = table.header.cells[titlePlace]
@@ -110,7 +112,7 @@ async function findTable(bytes: Bytes, options: ReadOptions): Promise<{ table: T
     throw unreadable(
       `The header on line ${line} has bytes that are not ${table.form.encoding} text. Save the file as UTF-8.`,
     )
-  const names = columnNames(cells)
+  const names = columnNames(cells, await firstItems(table.rows(), SAMPLED_ROWS))
   if (!names.includes('publication_title'))
     throw unreadable(
       `The header on line ${line} has no publication_title. Add that column, or give it that name.`,

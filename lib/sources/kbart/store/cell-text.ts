@@ -7,6 +7,8 @@ import type { Finding } from '@/lib/sources/kbart/reading/kbart-file'
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what JSON escapes
 const NEEDS_ESCAPE = /["\\\0-\x1f\ud800-\udfff]/
+// biome-ignore lint/suspicious/noControlCharactersInRegex: likewise
+const NEEDS_ESCAPE_BESIDE_TABS = /["\\\0-\x08\n-\x1f\ud800-\udfff]/
 
 export const escaped = (cell: string) =>
   cell && NEEDS_ESCAPE.test(cell) ? JSON.stringify(cell).slice(1, -1) : cell
@@ -14,9 +16,10 @@ const unescaped = (cell: string): string => (cell.includes('\\') ? JSON.parse(`"
 
 /** The line number comes last, so that each value is at its column's place. */
 export function packRow({ line, values }: TitleRow): string {
-  let text = ''
-  for (const value of values) text += value ? `${escaped(value)}\t` : '\t'
-  return text + line
+  const text = `${values.join('\t')}\t${line}`
+  const isPlain =
+    !NEEDS_ESCAPE_BESIDE_TABS.test(text) && !values.some((value) => value.length > 0 && value.includes('\t'))
+  return isPlain ? text : `${values.map(escaped).join('\t')}\t${line}`
 }
 
 export function unpackRow(text: string): TitleRow {
@@ -37,9 +40,13 @@ export function unpackFinding(text: string): Finding {
   return { line, code: code as Finding['code'], column, value, title }
 }
 
+/** What stands before each value in a JSON object of text values. */
+export const labelsOf = (columns: readonly string[]) =>
+  columns.map((name, at) => `${at > 0 ? '",' : ''}${JSON.stringify(name)}:"`)
+
 /** Returns the function that gives a row's escaped cells as the members of a JSON object. */
 export function membersWriter(columns: readonly string[]): (cells: string[]) => string {
-  const labels = columns.map((name, at) => `${at > 0 ? '",' : ''}${JSON.stringify(name)}:"`)
+  const labels = labelsOf(columns)
   return (cells) => {
     let text = ''
     for (let at = 0; at < labels.length; at++) text += (labels[at] as string) + cells[at]
