@@ -15,7 +15,8 @@ export function DropZone() {
   const chosen = Object.entries(options).filter(([name, value]) => value && name !== 'profile')
   const send = useAction((file: File) => sendFile(file, options))
   const sendAll = (files: FileList | null) => {
-    for (const file of files ?? []) send.mutate(file)
+    // By name, and so by date: a package refuses a file that arrives after a newer one.
+    for (const file of [...(files ?? [])].sort((a, b) => a.name.localeCompare(b.name))) send.mutate(file)
   }
   return (
     <>
@@ -38,7 +39,7 @@ export function DropZone() {
         <Upload className="mb-1 size-5 text-accent" />
         <span className="font-medium">Drop KBART files here, or choose them</span>
         <span className="text-sm text-muted wrap-anywhere">
-          Named Provider_Zone_Package_YYYY-MM-DD · .txt, .tsv, .csv or .xlsx · up to 1 GiB each
+          Named Provider_Zone_Package_YYYY-MM-DD · .txt, .tsv, .csv or .xlsx
         </span>
         <input
           type="file"

@@ -15,6 +15,8 @@ export interface Transfer {
 // Kept outside React, so that a transfer goes on while its user looks at other pages.
 let transfers: Transfer[] = []
 let lastId = 0
+// Files go one after another, so that they arrive in order and leave the browser connections for the page.
+let lastSent = Promise.resolve()
 const listeners = new Set<() => void>()
 
 function change(next: Transfer[]): void {
@@ -48,7 +50,8 @@ export function sendFile(file: File, given: Record<string, unknown>): Promise<vo
   }
   change([...transfers, { id, file, fields, sent: 0, cancel }])
 
-  return new Promise((resolve) => {
+  const send = (resolve: () => void) => {
+    if (!transfers.some((each) => each.id === id)) return resolve()
     request.upload.onprogress = ({ loaded, total }) => update({ sent: loaded / total })
     request.onloadend = () => {
       if (request.status === 202) remove()
@@ -57,5 +60,7 @@ export function sendFile(file: File, given: Record<string, unknown>): Promise<vo
     }
     request.open('POST', '/api/v1/kbart/uploads')
     request.send(form)
-  })
+  }
+  lastSent = lastSent.then(() => new Promise(send))
+  return lastSent
 }

@@ -47,7 +47,10 @@ export async function storeFile(sql: Sql, source: AsyncIterable<Buffer>, maxByte
 }
 
 export const fileTooLarge = (maxBytes: number) =>
-  new Problem(413, `The file is larger than ${maxBytes / 1024 / 1024} MiB. Split it and upload the parts.`)
+  new Problem(
+    413,
+    `The file is larger than ${maxBytes / 1024 / 1024} MiB. Raise MILLRACE_MAX_UPLOAD_MIB on the server to take it.`,
+  )
 
 /** Every chunk but the last is full, so that a byte's place says which chunk has it. */
 async function* inChunks(source: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {

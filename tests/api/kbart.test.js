@@ -13,7 +13,7 @@ import {
 import { ADMIN_KEY } from '../support/millrace.js'
 import { workbook, zip } from '../support/workbook.js'
 
-const millrace = useMillrace()
+const millrace = useMillrace({ MILLRACE_MAX_UPLOAD_MIB: '10' })
 
 const published = async () => (await millrace.request('GET /topics/kbart.rows')).body.messages ?? 0
 const storedFiles = async () => (await millrace.sql('SELECT FROM stored_file')).length
@@ -220,6 +220,19 @@ test('a request that is no form, or is cut off, leaves nothing behind', async ()
   })
   expect([cut.status, cut.body.detail]).toEqual([400, expect.stringContaining('cut off')])
   expect(await millrace.sql('SELECT max(created_at) FROM stored_file')).toEqual(before)
+})
+
+test('a file past the limit is refused, even if the request does not say how long it is', async () => {
+  const form = new FormData()
+  form.append('file', new Blob([Buffer.alloc(10 * 1024 * 1024 + 1, 'a')]), SAMPLE_NAME)
+  const { body, headers } = new Response(form)
+  const refused = await millrace.request('POST /kbart/uploads', body, Object.fromEntries(headers))
+  expect([refused.status, refused.body.detail]).toEqual([413, expect.stringContaining('10 MiB')])
+  expect(
+    await millrace.sql(
+      'SELECT FROM stored_file WHERE id NOT IN (SELECT file_id FROM kbart_upload WHERE file_id IS NOT NULL)',
+    ),
+  ).toEqual([])
 })
 
 test('a server that is killed while it publishes a file starts the file again, and doubles no row', async () => {
