@@ -4,7 +4,7 @@ import type { Result } from '@/lib/pipeline/trial'
 import { type DiffLine, DiffLines, useLineDiff } from './line-diff'
 
 export const OUTCOMES: Record<Result['outcome'], [word: string, tone: Tone]> = {
-  pass: ['Delivered', 'good'],
+  pass: ['Passes', 'good'],
   filtered: ['Filtered', 'neutral'],
   error: ['Dead letter', 'bad'],
 }

@@ -55,7 +55,11 @@ function Steps({ topic, value, onChange, onBacktest }: PipelineSectionProps) {
   return (
     <div className="mt-4 flex flex-col gap-5">
       <Step title="1. Rules" help="Which messages are meant for this subscription, and what they must hold.">
-        <RuleBuilder value={value.rules} onChange={(rules) => onChange({ rules })} fields={paths} />
+        <RuleBuilder
+          value={value.rules}
+          onChange={(rules) => onChange({ rules: rules.length > 0 ? rules : null })}
+          fields={paths}
+        />
       </Step>
       <Step title="2. Script" help="Filters and edits in JavaScript.">
         <Choice

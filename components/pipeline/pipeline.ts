@@ -6,7 +6,7 @@ export type { PipelineSettings }
 /** The pipeline among a subscription's settings, with its defaults. */
 export function pipelineOf(settings: Partial<PipelineSettings> = {}): PipelineSettings {
   const {
-    rules = [],
+    rules = null,
     script = '',
     sharedScript = null,
     onScriptError = 'dead-letter',
@@ -16,7 +16,7 @@ export function pipelineOf(settings: Partial<PipelineSettings> = {}): PipelineSe
 }
 
 export const isEmpty = ({ rules, script, sharedScript, transit }: PipelineSettings) =>
-  rules.length === 0 && script.trim() === '' && sharedScript === null && Object.keys(transit).length === 0
+  rules === null && script.trim() === '' && sharedScript === null && Object.keys(transit).length === 0
 
 /** The fields of a topic's latest messages; none while the topic is unknown. */
 export function useTopicFields(topic: string) {

@@ -43,6 +43,7 @@ export default function ScriptEditor({
       javascript(),
       javascriptLanguage.data.of({ autocomplete: completeFields(fields ?? []) }),
       lintGutter(),
+      EditorView.theme({ '.cm-content, .cm-gutter': { minHeight } }),
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({
         id,
@@ -53,7 +54,7 @@ export default function ScriptEditor({
         'data-field': name,
       }),
     ],
-    [fields, id, invalid, help, name],
+    [fields, id, invalid, help, name, minHeight],
   )
 
   useEffect(() => {
@@ -76,7 +77,6 @@ export default function ScriptEditor({
       basicSetup={SETUP}
       // Tab must go on to the next field.
       indentWithTab={false}
-      minHeight={minHeight}
       maxHeight="32rem"
       placeholder="total = qty * price; return total > 100"
     />

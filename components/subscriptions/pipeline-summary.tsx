@@ -47,7 +47,14 @@ function Steps({ rules, script, sharedScript, onScriptError, transit }: Pipeline
     <Card title="Pipeline" padded>
       <Facts
         items={[
-          ['Rules', rules.length > 0 ? <RuleList key="rules" rules={rules} /> : null],
+          [
+            'Rules',
+            rules?.length ? (
+              <RuleList key="rules" rules={rules} />
+            ) : (
+              rules && 'The body must be a JSON object.'
+            ),
+          ],
           ['Script', scriptView],
           ['When the script fails', scriptView && afterError],
           [

@@ -103,7 +103,10 @@ export function SubscriptionForm({ params, stored, checkNames, prepare, children
             <PipelineSection
               topic={params.topic}
               value={after}
-              onChange={(changes) => setValues((latest) => ({ ...latest, ...changes }))}
+              onChange={(changes) => {
+                review.reset()
+                setValues((latest) => ({ ...latest, ...changes }))
+              }}
               onBacktest={() => review.mutate('look')}
             />
           </Form>

@@ -14,9 +14,10 @@ export const scriptSource = z
 
 /** A subscription's steps, in the order in which they run. */
 export const pipelineSettings = z.strictObject({
-  rules: rulesSchema.default([]).meta({
+  rules: rulesSchema.nullable().default(null).meta({
     title: 'Rules',
-    description: 'Which messages are meant for this subscription, and what they must hold.',
+    description:
+      'Which messages are meant for this subscription, and what they must hold. Even an empty list filters a body that is no JSON object.',
     custom: true,
   }),
   script: scriptSource.default('').meta({
@@ -47,4 +48,4 @@ export type PipelineSettings = z.output<typeof pipelineSettings>
 export type Pipeline = Omit<PipelineSettings, 'sharedScript'>
 
 export const hasSteps = ({ rules, script, transit }: Pipeline) =>
-  rules.length > 0 || script.trim() !== '' || Object.keys(transit).length > 0
+  rules !== null || script.trim() !== '' || Object.keys(transit).length > 0

@@ -30,7 +30,7 @@ const NOT_TEXT = new Unreadable('not JSON', 'The body is not JSON, nor any UTF-8
 
 /** Joins rules → script → transit. Whatever a user wrote runs in here, so call it only in a pipeline thread. */
 export function compileSteps(pipeline: Pipeline): (input: StepInput) => Verdict {
-  const rules = pipeline.rules.length > 0 ? compileRules(pipeline.rules) : undefined
+  const rules = pipeline.rules ? compileRules(pipeline.rules) : undefined
   const script = pipeline.script.trim() ? prepareScript(pipeline.script) : undefined
   const transit = Object.keys(pipeline.transit).length > 0 ? compileTransit(pipeline.transit) : undefined
 

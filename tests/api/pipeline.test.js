@@ -51,6 +51,7 @@ describe('POST /pipeline/try', () => {
       { outcome: 'error' },
     ])
     expect((await run({ script: 'true', onScriptError: 'filter' }))[1].outcome).toBe('filtered')
+    expect((await run({ rules: [] })).map(({ outcome }) => outcome)).toEqual(['pass', 'filtered', 'filtered'])
     expect((await run({})).map(({ body }) => body)).toEqual(messages)
   })
 
@@ -105,6 +106,13 @@ describe('in delivery', () => {
     await reaches({ lag: 0, filtered: 499 })
     expect(endpoint.requests.map(({ body }) => String(body))).toEqual(['{"longer":250,"a":250}'])
     expect(Object.keys((await millrace.api(`GET ${path}`)).transit)).toEqual(['$.longer', '$.a'])
+  })
+
+  test("a script's headers and query parameters reach the endpoint", async () => {
+    const script = `$context.setHeader('x-topic', $context.topic); $context.setQueryParam('at', $context.offset); true`
+    const { endpoint, reaches, topic } = await deliver(numbered(1), { script })
+    await reaches({ delivered: 1 })
+    expect(endpoint.requests).toMatchObject([{ url: '/hook?at=0', headers: { 'x-topic': topic } }])
   })
 
   test('a failure is a dead letter at once; sent again, its original meets the current pipeline', async () => {

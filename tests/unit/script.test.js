@@ -47,6 +47,8 @@ describe('fields are variables', () => {
     ['keys = Object.keys($body); true', '{"a":1,"b":2}', '{"a":1,"b":2,"keys":["a","b"]}'],
     ['has = ["a" in $body, "z" in $body]; true', '{"a":1}', '{"a":1,"has":[true,false]}'],
     ['$body = { only: a }; true', '{"a":1,"b":2}', '{"only":1}'],
+    ['x = arguments.a; true', '{"arguments":{"a":1}}', '{"arguments":{"a":1},"x":1}'],
+    ['const o = {}; o.o = o; console.log(o); x = 1; true', '{}', '{"x":1}'],
     ['x = eval("a"); true', '{"a":1}', '{"a":1,"x":1}'],
     ['year = Date.slice(0, 4); true', '{"Date":"2027-01"}', '{"Date":"2027-01","year":"2027"}'],
     ['k = $context.key + $body.$body; true', '{"$context":1,"$body":2}', '{"$context":1,"$body":2,"k":"k2"}'],

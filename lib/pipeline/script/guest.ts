@@ -54,7 +54,15 @@ export function guest(mark: string, log: (line: string) => void, random: () => n
 
   const show = (value: unknown) =>
     typeof value === 'object' && !(value instanceof Error) ? JSON.stringify(value) : String(value)
-  const print = (...values: unknown[]) => void (logging && log(values.map(show).join(' ')))
+  // Logging a circular object must not fail a script that passes where nothing is logged.
+  function describe(value: unknown): string {
+    try {
+      return show(value)
+    } catch {
+      return '[an object that is not JSON]'
+    }
+  }
+  const print = (...values: unknown[]) => void (logging && log(values.map(describe).join(' ')))
   builtIns.console = { log: print, info: print, warn: print, error: print, debug: print }
 
   const setter = (part: string) => (name: unknown, value: unknown) => {
@@ -113,7 +121,7 @@ export function guest(mark: string, log: (line: string) => void, random: () => n
     if (missing && missing.error === error) return { missing: missing.name, stack }
     const line = thrown && thrown.value === error ? thrown.line : undefined
     // With no memory left for an error, QuickJS throws null.
-    return { error: error === null && !line ? 'InternalError: out of memory' : show(error), stack, line }
+    return { error: error === null && !line ? 'InternalError: out of memory' : describe(error), stack, line }
   }
 
   // With no prototype, an answer is safe from a toJSON that the script gave to all objects.

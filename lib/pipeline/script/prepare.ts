@@ -42,7 +42,8 @@ export function prepareScript(source: string): PreparedScript {
   })
 
   return {
-    code: `(function ($scope, $context, $millrace) { with ($scope) return function () {${insert(source, insertions)}\n} })`,
+    // An arrow has no `arguments` of its own to hide a field of that name.
+    code: `(function ($scope, $context, $millrace) { with ($scope) return () => {${insert(source, insertions)}\n} })`,
     fields: reachesAll ? undefined : [...names],
     called: [...called],
     usesContext: reachesAll || names.has('$context'),
