@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { exchange, parseReply } from './transport'
 
 export interface ClientOptions {
   /** MILLRACE_URL, or else http://127.0.0.1:4150. */
@@ -69,8 +70,8 @@ export class Client {
   ): Promise<Answer> {
     const giveUpAt = performance.now() + (options.retryForMs ?? 0)
     const { body: given } = options
-    const asItIs = given === undefined || typeof given === 'string' || given instanceof Uint8Array
-    const body = (asItIs ? given : JSON.stringify(given)) as BodyInit | undefined
+    const text = typeof given === 'string' || given instanceof Uint8Array ? given : JSON.stringify(given)
+    const body = typeof text === 'string' ? Buffer.from(text) : text
     for (let failures = 1; ; failures++) {
       try {
         return await this.attempt(method, path, body, options)
@@ -83,35 +84,24 @@ export class Client {
     }
   }
 
-  private async attempt(method: string, path: string, body: BodyInit | undefined, options: RequestOptions) {
+  private async attempt(method: string, path: string, body: Uint8Array | undefined, options: RequestOptions) {
     const { signal, timeoutMs = 30_000 } = options
-    // Built apart, so that a bad header is not taken for a network fault.
-    const headers = new Headers({ 'content-type': 'application/json', authorization: `Bearer ${this.#key}` })
-    for (const [name, value] of Object.entries(options.headers ?? {})) headers.set(name, value)
-    signal?.throwIfAborted()
-    const cutOff = new AbortController()
-    const timer = setTimeout(() => cutOff.abort(new Error(`no answer within ${timeoutMs} ms`)), timeoutMs)
-    const abort = () => cutOff.abort()
-    signal?.addEventListener('abort', abort)
-    let response: Response
-    let text: string
-    try {
-      const init = { method, headers, body, redirect: 'manual', signal: cutOff.signal } as const
-      response = await fetch(`${this.url}/api/v1${path}`, init)
-      text = Buffer.from(await response.arrayBuffer()).toString()
-    } catch (cause) {
-      signal?.throwIfAborted()
-      const { message, code } = ((cause as Error).cause ?? cause) as NodeJS.ErrnoException
-      throw new MillraceError(`Cannot reach Millrace at ${this.url}: ${message || code}`, 0, {}, { cause })
-    } finally {
-      clearTimeout(timer)
-      signal?.removeEventListener('abort', abort)
+    const headers = {
+      'content-type': 'application/json',
+      authorization: `Bearer ${this.#key}`,
+      ...options.headers,
     }
-    const answer = /[/+]json/.test(response.headers.get('content-type') ?? '') ? JSON.parse(text) : undefined
-    if (response.ok && answer !== undefined) return answer
-    const fallback = `${this.url} answered ${response.status}, but not as Millrace does. Check the address.`
-    const retryAfterMs = Number(response.headers.get('retry-after')) * 1000 || undefined
-    throw new MillraceError(answer?.detail ?? fallback, response.status, {
+    const reply = await exchange(`${this.url}/api/v1${path}`, { method, headers, body, timeoutMs, signal })
+    if (reply instanceof Error) {
+      signal?.throwIfAborted()
+      const reason = reply.message || (reply as NodeJS.ErrnoException).code
+      throw new MillraceError(`Cannot reach Millrace at ${this.url}: ${reason}`, 0, {}, { cause: reply })
+    }
+    const answer = parseReply(reply)
+    if (reply.status < 300 && answer !== undefined) return answer
+    const fallback = `${this.url} answered ${reply.status}, but not as Millrace does. Check the address.`
+    const retryAfterMs = Number(reply.headers['retry-after']) * 1000 || undefined
+    throw new MillraceError(answer?.detail ?? fallback, reply.status, {
       errors: answer?.errors,
       retryAfterMs,
     })

@@ -5,6 +5,7 @@ import { Change } from './change'
 import { type Client, clientFor, isTransient, pauseAfter, wholeNumber } from './client'
 import { Message, type WireMessage } from './message'
 import { consumerName, type SubscriberOptions, subscriptionPath } from './subscriber'
+import { PACKED } from './transport'
 
 // Closing waits a pull out: to break it off could lose messages on their way, until their timeout.
 const WAIT_MS = 1_000
@@ -115,6 +116,7 @@ export class Consumer {
       `${this.path}/pull`,
       {
         body,
+        headers: { accept: PACKED },
       },
     )
     const startBy = performance.now() + Math.min(answer.timeoutMs / 4, LONGEST_HELD_MS)

@@ -1,7 +1,7 @@
 import { isInteger, isSafeNumber, LosslessNumber, parse, stringify } from 'lossless-json'
 
 // Only a number of 16 digits or more, or with a huge exponent, can lose anything in a double.
-const MAY_NOT_FIT = /\d[\d.]{15}|\d[eE][+-]?\d{3}/
+const MAY_NOT_FIT = /(?:^|[:,[])\s*-?\d(?:[\d.]{15}|[\d.]*[eE][+-]?\d{3})/
 
 function parseNumber(text: string): number | bigint | LosslessNumber {
   if (isInteger(text)) return Number.isSafeInteger(Number(text)) ? Number(text) : BigInt(text)

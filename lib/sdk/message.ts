@@ -8,8 +8,7 @@ export interface WireMessage {
   time: string
   contentType: string
   properties: Record<string, string>
-  encoding: 'utf8' | 'base64'
-  body: string
+  body: Uint8Array
   attempt?: number
 }
 
@@ -44,12 +43,13 @@ export class Message {
     return new Date(this.#wire.time)
   }
 
+  /** A view of its whole batch, so copy it to keep it for long. */
   bytes(): Uint8Array {
-    return Buffer.from(this.#wire.body, this.#wire.encoding)
+    return this.#wire.body
   }
 
   text(): string {
-    return this.#wire.encoding === 'utf8' ? this.#wire.body : this.bytes().toString()
+    return (this.#wire.body as Buffer).toString()
   }
 
   /** An integer beyond 2^53 is a bigint, and a decimal that a double would round is a LosslessNumber. */

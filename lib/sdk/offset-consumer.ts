@@ -1,6 +1,7 @@
 import { type Client, clientFor } from './client'
 import { Message, type WireMessage } from './message'
 import { consumerName, type SubscriberOptions, subscriptionPath } from './subscriber'
+import { PACKED } from './transport'
 
 export interface OffsetConsumerOptions extends SubscriberOptions {
   /** How long a request is retried while Millrace is away or busy. 2 minutes unless given. */
@@ -72,6 +73,7 @@ export class OffsetConsumer {
     type Answer = Omit<Fetched, 'queue' | 'messages'> & { messages: WireMessage[] }
     const answer = await this.client.request<Answer>('POST', `${this.path}/fetch`, {
       body: { queue, offset, max, waitMs, consumer: consumerName(this.options) },
+      headers: { accept: PACKED },
       timeoutMs: waitMs + 30_000,
       retryForMs: this.retryForMs,
       signal,

@@ -1,12 +1,15 @@
 import { randomUUID } from 'node:crypto'
 import { setImmediate as afterThisTick } from 'node:timers/promises'
 import { type Client, MillraceError } from './client'
+import type { Content } from './outgoing'
+import { PACKED } from './transport'
 
-const BATCH_CHARACTERS = 1024 * 1024
+const BATCH_BYTES = 1024 * 1024
 
 export interface Queued {
   /** An entry of a batch's `messages`. */
-  json: string
+  description: string
+  content: Content
   resolve(id: string): void
   reject(error: unknown): void
 }
@@ -44,8 +47,9 @@ export class Outbox {
   private nextBatch(): Queued[] {
     const most = Math.min(this.limits.batchSize, Math.floor(this.fits), this.queued.length)
     let count = 0
-    for (let size = 0; size < BATCH_CHARACTERS && count < most; ) {
-      size += (this.queued[count++] as Queued).json.length
+    for (let size = 0; size < BATCH_BYTES && count < most; ) {
+      const { description, content } = this.queued[count++] as Queued
+      size += description.length + content.size
     }
     return this.queued.splice(0, count)
   }
@@ -53,8 +57,8 @@ export class Outbox {
   private async send(batch: Queued[]): Promise<void> {
     try {
       const { ids } = await this.client.request<{ ids: string[] }>('POST', this.path, {
-        body: `{"messages":[${batch.map(({ json }) => json).join()}]}`,
-        headers: { 'idempotency-key': randomUUID() },
+        body: pack(batch),
+        headers: { 'content-type': PACKED, 'idempotency-key': randomUUID() },
         retryForMs: this.limits.retryForMs,
       })
       for (const [index, { resolve }] of batch.entries()) resolve(ids[index] as string)
@@ -73,6 +77,20 @@ export class Outbox {
       }
     }
   }
+}
+
+function pack(batch: Queued[]): Buffer {
+  const head = `{"messages":[${batch.map(({ description }) => description).join()}]}\n`
+  const packed = Buffer.allocUnsafe(
+    batch.reduce((sum, { content }) => sum + content.size, Buffer.byteLength(head)),
+  )
+  let at = packed.write(head)
+  for (const { content } of batch) {
+    if (typeof content.body === 'string') packed.write(content.body, at)
+    else packed.set(content.body, at)
+    at += content.size
+  }
+  return packed
 }
 
 /** Which messages a batch was refused for. */

@@ -18,33 +18,33 @@ export interface DelayOptions extends SendOptions {
 }
 
 export interface Content {
-  body: string
-  encoding: 'utf8' | 'base64'
+  body: string | Uint8Array
+  size: number
   contentType: string
 }
 
-/** A copy, so that the caller may change what it passed. */
 export function contentOf(value: unknown, contentType: string | undefined): Content {
   const content = encode(value instanceof ArrayBuffer ? new Uint8Array(value) : value)
-  if (!content.body) throw new TypeError('A message cannot be empty')
-  if (Buffer.byteLength(content.body, content.encoding) > MAX_MESSAGE_BYTES) {
+  const size = Buffer.byteLength(content.body)
+  if (size === 0) throw new TypeError('A message cannot be empty')
+  if (size > MAX_MESSAGE_BYTES)
     throw new RangeError('A message can be at most 4 MiB. Split it, or send a link to it')
-  }
-  if (contentType) content.contentType = contentType
-  return content
+  return { body: content.body, size, contentType: contentType ?? content.contentType }
 }
 
-function encode(value: unknown): Content {
-  if (typeof value === 'string')
-    return { body: value, encoding: 'utf8', contentType: 'text/plain; charset=utf-8' }
-  if (!ArrayBuffer.isView(value)) {
-    return { body: stringifyJson(value) ?? '', encoding: 'utf8', contentType: 'application/json' }
+function encode(value: unknown): Omit<Content, 'size'> {
+  if (typeof value === 'string') {
+    if (!value.isWellFormed())
+      throw new TypeError('The text holds half a character, which UTF-8 cannot carry')
+    return { body: value, contentType: 'text/plain; charset=utf-8' }
   }
-  const body = Buffer.from(value.buffer, value.byteOffset, value.byteLength).toString('base64')
-  return { body, encoding: 'base64', contentType: 'application/octet-stream' }
+  if (!ArrayBuffer.isView(value)) return { body: stringifyJson(value) ?? '', contentType: 'application/json' }
+  // A copy, so that the caller may use its buffer again.
+  const body = new Uint8Array(value.buffer, value.byteOffset, value.byteLength).slice()
+  return { body, contentType: 'application/octet-stream' }
 }
 
-// fetch writes each character of a header as one byte, and Millrace reads them as UTF-8.
+// Node writes each character of a header as one byte, and Millrace reads them as UTF-8.
 const headerText = (text: string) => Buffer.from(text).toString('latin1')
 
 export function delayHeaders({ at, repeat, key, properties }: DelayOptions): Record<string, string> {

@@ -44,19 +44,27 @@ export class Producer {
   send(topic: string, body: unknown, { key, contentType, properties }: SendOptions = {}): Promise<string> {
     return new Promise((resolve, reject) => {
       const outbox = this.outboxFor(topic)
-      const json = JSON.stringify(Object.assign(contentOf(body, contentType), { key, properties }))
-      const release = this.reserve(json.length)
-      outbox.add({ json, resolve: (id) => release(resolve(id)), reject: (error) => release(reject(error)) })
+      const content = contentOf(body, contentType)
+      const { size } = content
+      const type = content.contentType === 'application/json' ? undefined : content.contentType
+      const description = JSON.stringify({ size, key, contentType: type, properties })
+      const release = this.reserve(size + description.length)
+      outbox.add({
+        description,
+        content,
+        resolve: (id) => release(resolve(id)),
+        reject: (error) => release(reject(error)),
+      })
     })
   }
 
   /** For a delay topic. Resolves to the id that `cancel` takes. */
   async sendDelayed(topic: string, body: unknown, options: DelayOptions): Promise<string> {
     const path = `/topics/${segment('topic', topic)}/messages`
-    const { body: text, encoding, contentType } = contentOf(body, options.contentType)
+    const { body: content, size, contentType } = contentOf(body, options.contentType)
     const headers = { ...delayHeaders(options), 'content-type': contentType, 'idempotency-key': randomUUID() }
-    const release = this.reserve(text.length)
-    const request = { body: Buffer.from(text, encoding), headers, retryForMs: this.limits.retryForMs }
+    const release = this.reserve(size)
+    const request = { body: content, headers, retryForMs: this.limits.retryForMs }
     const line = (options.key ? crc32(options.key) : this.delayedCount++) % DELAYED_AT_ONCE
     const post = () => this.client.request<{ id: string }>('POST', path, request).finally(release)
     const sent = Promise.resolve(this.delayedLines[line]).then(post, post)

@@ -1,25 +1,16 @@
 import { createHash } from 'node:crypto'
 import type { IncomingMessage } from 'node:http'
 import { crc32 } from 'node:zlib'
-import type { z } from 'zod'
 import type { Actor } from '@/lib/access/actor'
-import { batchRequest } from '@/lib/api/operations/pull'
 import type { Receipt } from '@/lib/log/append'
 import { needsTime } from '@/lib/log/delayed/refusals'
-import {
-  type Envelope,
-  MAX_MESSAGE_BYTES,
-  messageId,
-  type NewMessage,
-  type TopicRef,
-} from '@/lib/log/message'
-import { messageTooLarge, parseSingle } from '@/lib/log/parse-publish'
+import { messageId, type NewMessage, type TopicRef } from '@/lib/log/message'
 import { Publisher } from '@/lib/log/publisher'
-import { type FieldError, invalidFields, Problem, parseOrRefuse } from '@/lib/platform/problem'
+import { Problem } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
-import { parseJsonBody, RequestBodies } from './request-bodies'
-
-type Given = z.output<typeof batchRequest>['messages'][number]
+import { PACKED } from '@/lib/sinks/pull/wire'
+import { parseJsonBatch, parsePackedBatch } from './batch-body'
+import { RequestBodies } from './request-bodies'
 
 // Holds a 4 MiB message even if JSON must escape every byte of it.
 const LIMIT = {
@@ -42,8 +33,9 @@ export class BatchRoute {
     const key = request.headers['idempotency-key']?.toString()
     if (key && key.length > 255)
       throw new Problem(400, 'The idempotency-key header is longer than 255 characters.')
+    const parse = request.headers['content-type'] === PACKED ? parsePackedBatch : parseJsonBatch
     return this.bodies.read(request, LIMIT, async (body) => {
-      const messages = toMessages(parseOrRefuse(batchRequest, parseJsonBody(body)).messages, actor)
+      const messages = parse(body, actor)
       const most = Math.ceil(topic.rateLimit ?? messages.length)
       if (messages.length > most && !(await this.isRepeat(topic, key))) {
         throw new Problem(
@@ -63,35 +55,6 @@ export class BatchRoute {
   private async isRepeat({ id: topicId }: TopicRef, key: string | undefined): Promise<boolean> {
     return key !== undefined && (await this.runtime.db.idempotencyKey.count({ where: { topicId, key } })) > 0
   }
-}
-
-function toMessages(given: Given[], actor: Actor): NewMessage[] {
-  const origin = { type: 'api', by: actor.name } as const
-  const messages: NewMessage[] = []
-  const errors: FieldError[] = []
-  let envelope: Envelope | undefined
-  for (const [index, { key, contentType, properties, encoding, body: text }] of given.entries()) {
-    // A shared envelope is encoded once.
-    if (envelope?.contentType !== contentType || envelope.properties || properties) {
-      envelope = { contentType, origin, ...(properties && { properties }) }
-    }
-    try {
-      const body = Buffer.from(text, encoding)
-      if (body.length > MAX_MESSAGE_BYTES) throw messageTooLarge('The body')
-      if (encoding === 'base64' ? body.toString('base64') !== text : !text.isWellFormed()) {
-        throw new Problem(
-          400,
-          `The body is not valid ${encoding === 'base64' ? 'padded base64' : 'Unicode'}.`,
-        )
-      }
-      messages.push(parseSingle(body, { envelope, key: key ?? undefined, keyPath: undefined }))
-    } catch (error) {
-      if (!(error instanceof Problem)) throw error
-      if (errors.push({ field: `messages.${index}`, message: error.message }) === 100) break
-    }
-  }
-  if (errors.length > 0) throw invalidFields(errors)
-  return messages
 }
 
 /** Messages without a key went together, to the one queue that has more than its keyed ones. */

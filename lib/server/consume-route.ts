@@ -6,7 +6,9 @@ import { PullService } from '@/lib/delivery/pull/pull-service'
 import { ackRequest, commitRequest, fetchRequest, pullRequest } from '@/lib/delivery/pull/requests'
 import { Problem, parseOrRefuse } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
+import { sendMessages } from './packed'
 import { parseJsonBody, RequestBodies } from './request-bodies'
+import { sendJson } from './respond'
 
 export const CONSUME = /^\/api\/v1\/groups\/([^/]+)\/subscriptions\/([^/]+)\/(pull|ack|fetch|commit)$/
 
@@ -24,13 +26,13 @@ export class ConsumeRoute {
     this.service = new PullService(runtime)
   }
 
-  /** `match` is of CONSUME. Resolves to JSON text. */
+  /** `match` is of CONSUME.  */
   async answer(
     request: IncomingMessage,
     response: ServerResponse,
     actor: Actor,
     match: string[],
-  ): Promise<string> {
+  ): Promise<void> {
     const [, group = '', topic = '', action] = match.map(decodeSegment)
     const name = { group, topic }
     if (`${group}${topic}`.includes('\0'))
@@ -39,9 +41,11 @@ export class ConsumeRoute {
       throw new Problem(400, 'Give the options in a JSON body, not in the address.')
     const read = <Schema extends z.ZodType>(schema: Schema) =>
       this.bodies.read(request, LIMIT, async (body) => parseOrRefuse(schema, parseJsonBody(body)))
-    if (action === 'ack') return JSON.stringify(await this.service.acknowledge(name, await read(ackRequest)))
+    if (action === 'ack')
+      return sendJson(response, 200, await this.service.acknowledge(name, await read(ackRequest)))
 
-    if (action === 'commit') return JSON.stringify(await this.service.commit(name, await read(commitRequest)))
+    if (action === 'commit')
+      return sendJson(response, 200, await this.service.commit(name, await read(commitRequest)))
 
     const gone = new AbortController()
     response.once('close', () => response.writableEnded || gone.abort())
@@ -49,10 +53,14 @@ export class ConsumeRoute {
     const callerOf = ({ consumer = address }) => ({ name: consumer, address, actor: actor.name })
     if (action === 'fetch') {
       const body = await read(fetchRequest)
-      return this.service.fetch(name, body, callerOf(body), gone.signal)
+      return sendMessages(
+        request,
+        response,
+        await this.service.fetch(name, body, callerOf(body), gone.signal),
+      )
     }
     const body = await read(pullRequest)
-    return this.service.pull(name, body, callerOf(body), gone.signal)
+    sendMessages(request, response, await this.service.pull(name, body, callerOf(body), gone.signal))
   }
 
   close(): void {

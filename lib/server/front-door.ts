@@ -10,7 +10,7 @@ import { BatchRoute } from './batch-route'
 import { CONSUME, type ConsumeRoute } from './consume-route'
 import { createMetrics } from './metrics'
 import { PublishRoute } from './publish-route'
-import { refuse, sendJson, sendJsonText } from './respond'
+import { refuse, sendJson } from './respond'
 
 const PUBLISH = /^\/api\/v1\/topics\/([^/]+)\/messages$/
 const BATCH = /^\/api\/v1\/topics\/([^/]+)\/batches$/
@@ -69,7 +69,7 @@ export function createFrontDoor({
     const consuming = method === 'POST' && CONSUME.exec(path)
     if (consuming) {
       const actor = await gate.identify(method, headers)
-      return sendJsonText(response, 200, await consume.answer(request, response, actor, consuming))
+      return consume.answer(request, response, actor, consuming)
     }
     if (path === '/isalive') return sendJson(response, 200, { alive: true })
     if (path === '/isready') {

@@ -4,10 +4,7 @@ import { refusalFor } from '@/lib/api/problem-document'
 const DISCARD_MS = 5_000
 
 export function sendJson(response: ServerResponse, status: number, value: unknown): void {
-  sendJsonText(response, status, JSON.stringify(value))
-}
-
-export function sendJsonText(response: ServerResponse, status: number, body: string): void {
+  const body = JSON.stringify(value)
   response.writeHead(status, [
     'content-type',
     'application/json',

@@ -153,6 +153,26 @@ describe.concurrent('pulling over plain HTTP', () => {
     expect(await own.progress()).toMatchObject({ delivered: 1, lag: 1 })
   })
 
+  test('a JSON batch of text and bytes comes out as it went in', async ({ expect }) => {
+    const { topic, take } = await pullSubscription(millrace)
+    const route = `POST /topics/${topic}/batches`
+    const messages = [
+      { key: 'é', body: '{"id": 9007199254740993}', properties: { trace: '😀' } },
+      { body: '/wAK', encoding: 'base64', contentType: 'application/octet-stream' },
+    ]
+    const { ids } = await millrace.api(route, { messages })
+    expect([...(await take(1)), ...(await take(1))]).toMatchObject(
+      messages.map((each, at) => ({ ...each, id: ids[at] })),
+    )
+    await expect(millrace.api(route, { messages: [{ ...messages[1], body: '/w!K' }] })).rejects.toThrow(
+      'base64',
+    )
+    const packed = { 'content-type': 'application/x-millrace-packed' }
+    await expect(millrace.api(route, '{"messages":[{"size":3}]}\n{}', packed)).rejects.toThrow(
+      'add up to 3 bytes, but 2',
+    )
+  })
+
   test('refusals name the cause', async ({ expect }) => {
     const { path, topic, group } = await pullSubscription(millrace)
     const pushed = await millrace.subscribe(

@@ -191,10 +191,16 @@ async function proxy(instead) {
   const endpoint = await startEndpoint(async ({ method, url, headers, body }) => {
     const replacement = instead(endpoint.requests.length)
     if (replacement?.status === 503) return replacement
-    const passed = headers['idempotency-key'] && { 'idempotency-key': headers['idempotency-key'] }
-    const answer = await millrace.request(`${method} ${url.slice('/api/v1'.length)}`, body, passed)
-    const json = { 'content-type': 'application/json' }
-    return replacement || { status: answer.status, headers: json, body: JSON.stringify(answer.body) }
+    const passed = Object.fromEntries(
+      Object.entries(headers).filter(([name]) => /^(accept|auth|content-type|idem)/.test(name)),
+    )
+    const answer = await fetch(`${millrace.url}${url}`, { method, headers: passed, body })
+    const real = {
+      status: answer.status,
+      headers: Object.fromEntries(answer.headers),
+      body: await answer.arrayBuffer(),
+    }
+    return replacement || { ...real, body: Buffer.from(real.body) }
   })
   return new URL(endpoint.url).origin
 }

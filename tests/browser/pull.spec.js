@@ -2,7 +2,10 @@ import { execSync } from 'node:child_process'
 import { ADMIN_KEY, numbered } from '../support/millrace.js'
 import { checkPage, expect, test } from './fixtures.js'
 
-test("a pull subscription is made in the form, and consumed with the page's own curl example", async ({ page, millrace }) => {
+test("a pull subscription is made in the form, and consumed with the page's own curl example", async ({
+  page,
+  millrace,
+}) => {
   await millrace.api('PUT /topics/pull-orders', {})
   await millrace.publish('pull-orders', numbered(3))
   await page.goto('/subscribe?topic=pull-orders')
@@ -22,6 +25,8 @@ test("a pull subscription is made in the form, and consumed with the page's own 
   expect(run(ack.replace('RECEIPT', receipts.join('","')))).toEqual({ recorded: 3, late: 0 })
 
   await expect(page.getByRole('progressbar')).toHaveAttribute('aria-valuetext', '3 of 3')
-  await expect(page.getByRole('table', { name: 'Consumers' }).getByRole('cell', { name: '3', exact: true })).toBeVisible()
+  await expect(
+    page.getByRole('table', { name: 'Consumers' }).getByRole('cell', { name: '3', exact: true }),
+  ).toBeVisible()
   await checkPage(page, 'pull-subscription')
 })

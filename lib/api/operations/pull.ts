@@ -15,26 +15,35 @@ import { findSubscription } from '@/lib/delivery/subscriptions'
 import { receipt } from '@/lib/log/append'
 import { pageOf } from '@/lib/platform/schemas'
 
-export const batchRequest = z.strictObject({
-  messages: z
-    .array(
-      z.strictObject({
-        body: z.string().describe('As text even when it is JSON, so that its bytes are kept.'),
-        encoding: z.enum(['utf8', 'base64']).default('utf8'),
-        contentType: z
-          .string()
-          .regex(/^[ -~]{1,255}$/, 'Use a media type such as text/plain')
-          .default('application/json'),
-        key: z.string().nullish(),
-        properties: z
-          .record(z.string(), z.string())
-          .refine((all) => Buffer.byteLength(JSON.stringify(all)) <= 4096, 'Use at most 4 KiB of properties')
-          .optional(),
-      }),
-    )
-    .min(1)
-    .max(10_000),
+const batchOf = <Shape extends z.ZodRawShape>(content: Shape) =>
+  z.strictObject({
+    messages: z
+      .array(
+        z.strictObject({
+          ...content,
+          contentType: z
+            .string()
+            .regex(/^[ -~]{1,255}$/, 'Use a media type such as text/plain')
+            .default('application/json'),
+          key: z.string().nullish(),
+          properties: z
+            .record(z.string(), z.string())
+            .refine(
+              (all) => Buffer.byteLength(JSON.stringify(all)) <= 4096,
+              'Use at most 4 KiB of properties',
+            )
+            .optional(),
+        }),
+      )
+      .min(1)
+      .max(10_000),
+  })
+
+export const batchRequest = batchOf({
+  body: z.string().describe('As text even when it is JSON, so that its bytes are kept.'),
+  encoding: z.enum(['utf8', 'base64']).default('utf8'),
 })
+export const packedBatchHead = batchOf({ size: z.number().int().min(0) })
 
 export const pullOperations = [
   operation('POST /topics/{topic}/batches', {

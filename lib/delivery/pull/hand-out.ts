@@ -9,27 +9,34 @@ export interface Portion {
   offerId: string
   first: number
   count: number
-  /** Messages as JSON, each followed by a comma. */
-  json: string
+  /** JSON, with a comma after each message. */
+  descriptions: string
+  bodies: Buffer
 }
 
+const slice = (at: string) =>
+  `substring(data FROM bounds[${at} + first] + 1 FOR bounds[${at} + upto] - bounds[${at} + first])`
+
+// `bodies_at` is the index in `bounds` of the first body; descriptions begin at 1.
 const take = prepared<Portion>(
   'take-pull-offers',
   `WITH open AS (
-     SELECT o.id, place, taken, count, bounds FROM pull_offer o JOIN subscription s ON s.id = subscription_id
+     SELECT o.id, place, taken, count, bounds, cardinality(bounds) / 2 + 1 AS bodies_at
+     FROM pull_offer o JOIN subscription s ON s.id = subscription_id
      WHERE subscription_id = $1 AND taken < count AND o.epoch = s.epoch AND running AND lease_until > now()
      ORDER BY place LIMIT ${OFFERS_A_PULL} FOR NO KEY UPDATE OF o
    ), ranked AS (
      SELECT *, least($2, ceil(sum(count - taken) OVER () / $3::float8)) - coalesce(sum(count - taken) OVER earlier, 0) AS room,
-            coalesce(sum(bounds[count + 1] - bounds[taken + 1]) OVER earlier, 0) AS bytes_before
+            coalesce(sum(bounds[count + 1] - bounds[taken + 1] + bounds[bodies_at + count] - bounds[bodies_at + taken])
+              OVER earlier, 0) AS bytes_before
      FROM open WINDOW earlier AS (ORDER BY place ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)
    ), taken AS (
      UPDATE pull_offer o SET taken = least(r.count, r.taken + room) FROM ranked r
      WHERE o.id = r.id AND room > 0 AND bytes_before < ${PULL_BYTES}
-     RETURNING o.id, o.place, o.data, r.taken AS first, o.taken - r.taken AS count,
-               r.bounds[r.taken + 1] AS start, r.bounds[o.taken + 1] AS stop
+     RETURNING o.id, o.place, o.data, r.bounds, bodies_at, r.taken AS first, o.taken AS upto
    )
-   SELECT id AS "offerId", first, count, convert_from(substring(data FROM start + 1 FOR stop - start), 'UTF8') AS json
+   SELECT id AS "offerId", first, upto - first AS count,
+          convert_from(${slice('1')}, 'UTF8') AS descriptions, ${slice('bodies_at')} AS bodies
    FROM taken ORDER BY place`,
 )
 

@@ -2,7 +2,7 @@ import type { SubscriptionName } from '@/lib/delivery/subscriptions'
 import { warnSparingly } from '@/lib/platform/logger'
 import type { Runtime } from '@/lib/platform/runtime'
 import { sweepPullRows } from '@/lib/sinks/pull/offer-rows'
-import { ANSWERED, MessageEncoder, receiptFor } from '@/lib/sinks/pull/wire'
+import { ANSWERED, MessageDescriber, type Packed, receiptFor } from '@/lib/sinks/pull/wire'
 import { commitOffset } from './commit'
 import { Attendance, type Caller } from './consumers'
 import { Desk } from './desk'
@@ -13,7 +13,7 @@ import { atLevel, findPullTarget, type PullTarget, PullTargets } from './targets
 
 const SWEEP_MS = 30_000
 
-/** A web process's side of pull subscriptions. Answers with messages are given as JSON text. */
+/** A web process's side of pull subscriptions. */
 export class PullService {
   private readonly targets: PullTargets
   private readonly attendance: Attendance
@@ -33,7 +33,7 @@ export class PullService {
     request: PullRequest,
     caller: Caller,
     gone: AbortSignal,
-  ): Promise<string> {
+  ): Promise<Packed> {
     const target = await this.targets.find(name, 'high')
     const leave = this.attendance.arrive(target.id, caller)
     let portions: Portion[] = []
@@ -43,8 +43,11 @@ export class PullService {
     } finally {
       leave(portions.reduce((sum, { count }) => sum + count, 0))
     }
-    const messages = portions.map(({ json }) => json).join('')
-    return `{"messages":[${messages.slice(0, -1)}],"timeoutMs":${target.timeoutMs}}`
+    const messages = portions.map(({ descriptions }) => descriptions).join('')
+    return {
+      head: `{"messages":[${messages.slice(0, -1)}],"timeoutMs":${target.timeoutMs}}`,
+      bodies: Buffer.concat(portions.map(({ bodies }) => bodies)),
+    }
   }
 
   async acknowledge(name: SubscriptionName, request: AckRequest) {
@@ -56,15 +59,18 @@ export class PullService {
     request: FetchRequest,
     caller: Caller,
     gone: AbortSignal,
-  ): Promise<string> {
+  ): Promise<Packed> {
     const target = await this.targets.find(name, 'low')
     const leave = this.attendance.arrive(target.id, caller)
     let json: string[] = []
     try {
       const { messages, ...offsets } = await fetchMessages(this.runtime, target, request, gone)
-      const encoder = new MessageEncoder(target.topicId)
-      json = messages.map((message) => encoder.encode(message, message.body))
-      return `{"messages":[${json}],${JSON.stringify(offsets).slice(1)}`
+      const describer = new MessageDescriber(target.topicId)
+      json = messages.map((message) => describer.describe(message, message.body.length))
+      return {
+        head: `{"messages":[${json}],${JSON.stringify(offsets).slice(1)}`,
+        bodies: Buffer.concat(messages.map(({ body }) => body)),
+      }
     } finally {
       leave(json.length)
     }

@@ -19,23 +19,32 @@ export interface Answer {
 const insert = prepared(
   'insert-pull-offer',
   `INSERT INTO pull_offer (id, subscription_id, epoch, count, bounds, data)
-   VALUES ($1, $2, $3, cardinality($4::int[]) - 1, $4, $5) ON CONFLICT (id) DO NOTHING`,
+   VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (id) DO NOTHING`,
 )
 
+export interface OfferRow {
+  id: string
+  /** Each followed by a comma. */
+  descriptions: string[]
+  bodies: Buffer[]
+}
+
 /** Safe to repeat. */
-export async function insertOffer(sql: Sql, lease: Lease, id: string, messages: string[]): Promise<void> {
+export async function insertOffer(
+  sql: Sql,
+  lease: Lease,
+  { id, descriptions, bodies }: OfferRow,
+): Promise<void> {
+  const text = descriptions.join('')
+  const head = Buffer.from(text)
+  const isAscii = head.length === text.length
   let end = 0
   const bounds = [0]
-  for (const message of messages) {
-    end += Buffer.byteLength(message) + 1
+  for (const part of [...descriptions, ...bodies]) {
+    end += isAscii ? part.length : Buffer.byteLength(part)
     bounds.push(end)
   }
-  const data = Buffer.allocUnsafe(end)
-  messages.forEach((message, index) => {
-    const start = bounds[index] as number
-    data[start + data.write(message, start)] = 0x2c
-  })
-  await insert(sql, id, lease.id, lease.epoch, `{${bounds}}`, data)
+  await insert(sql, id, lease.id, lease.epoch, bodies.length, `{${bounds}}`, Buffer.concat([head, ...bodies]))
 }
 
 const collect = prepared<OfferState>(

@@ -11,10 +11,10 @@ import {
   type SinkContext,
 } from '@/lib/sinks/sink'
 import { Offer, type Ticket, UNSENT } from './offer'
-import { collectAnswers, insertOffer, markExpired, withdrawOffers } from './offer-rows'
+import { collectAnswers, insertOffer, markExpired, type OfferRow, withdrawOffers } from './offer-rows'
 import type { PullSettings } from './settings'
 import { ABANDONED_MS, suspend } from './suspend'
-import { ANSWERED, MessageEncoder, OFFERED, receiptFor } from './wire'
+import { ANSWERED, MessageDescriber, OFFERED, receiptFor } from './wire'
 
 const OFFER_MESSAGES = 1000
 const OFFER_BYTES = 512 * 1024
@@ -40,11 +40,11 @@ const report = (error: unknown) => warnSparingly('Cannot keep the offers to pull
 class PullSink implements Sink {
   readonly batch: BatchShape
   private readonly bell = new Bell()
-  private readonly encoder: MessageEncoder
+  private readonly describer: MessageDescriber
   private readonly offers = new Map<string, Offer>()
   private unoffered: Ticket[] = []
   /** Not known to be stored, so that a failed insert is repeated under the same receipts. */
-  private unstored: { offer: Offer; messages: string[] } | undefined
+  private unstored: { offer: Offer; row: OfferRow } | undefined
   private finished: string[] = []
   private state: 'offering' | 'draining' | 'closed' = 'offering'
   private lookAt = 0
@@ -57,7 +57,7 @@ class PullSink implements Sink {
     private readonly lease: Lease,
   ) {
     this.batch = { messages: settings.batchSize, bytes: OFFER_BYTES, atomic: false }
-    this.encoder = new MessageEncoder(context.topic.id)
+    this.describer = new MessageDescriber(context.topic.id)
     void this.run()
   }
 
@@ -124,25 +124,26 @@ class PullSink implements Sink {
   private async offer(): Promise<void> {
     const { sql, hints } = this.context.runtime
     this.unstored ??= this.nextOffer()
-    const { offer, messages } = this.unstored
-    await insertOffer(sql, this.lease, offer.id, messages)
+    const { offer, row } = this.unstored
+    await insertOffer(sql, this.lease, row)
     this.unstored = undefined
     this.offers.set(offer.id, offer)
     hints.send(OFFERED, this.lease.id)
   }
 
-  private nextOffer(): { offer: Offer; messages: string[] } {
+  private nextOffer(): { offer: Offer; row: OfferRow } {
     let count = 0
     for (let bytes = 0; bytes < OFFER_BYTES && count < Math.min(OFFER_MESSAGES, this.unoffered.length); ) {
       bytes += bodyOf((this.unoffered[count++] as Ticket).delivery).length
     }
     const tickets = this.unoffered.splice(0, count)
     const offer = new Offer(tickets, this.context.timeoutMs)
-    const messages = tickets.map(({ delivery }, index) => {
+    const bodies = tickets.map(({ delivery }) => bodyOf(delivery))
+    const descriptions = tickets.map(({ delivery }, index) => {
       const attempt = `"receipt":"${receiptFor(offer.id, index)}","attempt":${delivery.sends + 1},`
-      return this.encoder.encode(delivery.message, bodyOf(delivery), attempt)
+      return `${this.describer.describe(delivery.message, bodyOf(delivery).length, attempt)},`
     })
-    return { offer, messages }
+    return { offer, row: { id: offer.id, descriptions, bodies } }
   }
 
   /** Learns what was handed out and answered, and ends what is overdue. */

@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer'
 import { type Message, messageId } from '@/lib/log/message'
 
 /** Hints, each with a subscription's id. */
@@ -20,25 +19,30 @@ export const parseReceipt = (receipt: string) => ({
   index: Number(receipt.slice(13)),
 })
 
-/** Writes messages as the JSON that consumers get. Neighbours mostly share time and envelope. */
-export class MessageEncoder {
+export const PACKED = 'application/x-millrace-packed'
+
+/** An answer with messages: JSON in which each has its `size`, and their bodies end to end. */
+export interface Packed {
+  head: string
+  bodies: Buffer
+}
+
+/** Writes the JSON that describes a message to consumers. Neighbours mostly share time and envelope. */
+export class MessageDescriber {
   private last: Message | undefined
   private shared = ''
 
   constructor(private readonly topicId: number) {}
 
   /** `more` is further members, each followed by a comma. */
-  encode(message: Message, body: Buffer, more = ''): string {
+  describe(message: Message, size: number, more = ''): string {
     const { queue, offset, key, time, envelope } = message
     if (this.last?.time !== time || this.last.envelope !== envelope) {
       const { contentType, properties = {} } = envelope
       this.shared = JSON.stringify({ time: new Date(time), contentType, properties }).slice(1, -1)
       this.last = message
     }
-    const content = isUtf8(body)
-      ? `"encoding":"utf8","body":${JSON.stringify(body.toString())}`
-      : `"encoding":"base64","body":"${body.toString('base64')}"`
     const place = `"id":"${messageId(this.topicId, message)}","queue":${queue},"offset":${offset}`
-    return `{${place},${more}"key":${JSON.stringify(key ?? null)},${this.shared},${content}}`
+    return `{${place},${more}"key":${key === undefined ? null : JSON.stringify(key)},${this.shared},"size":${size}}`
   }
 }
