@@ -19,7 +19,7 @@ const COLUMNS: Column<Answer<typeof CONSUMERS>['items'][number]>[] = [
     cell: ({ connected }) => (connected ? <Badge tone="good">Connected</Badge> : <Badge>Away</Badge>),
   },
   { title: 'Address', minor: true, cell: ({ address }) => address },
-  { title: 'Key', minor: true, className: 'wrap-anywhere', cell: ({ actor }) => actor },
+  { title: 'API key', minor: true, className: 'wrap-anywhere', cell: ({ actor }) => actor },
   { title: 'Received', numeric: true, cell: ({ received }) => formatCount(received) },
   {
     title: 'Last seen',

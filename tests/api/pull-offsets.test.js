@@ -91,3 +91,13 @@ test('a change of level takes over retries and parked messages, and back again',
   await ack(next)
   await expect.poll(progress).toMatchObject({ total: 40_000, delivered: 301, lag: 39_699 })
 })
+
+test('a filter is never ignored', async () => {
+  await millrace.api('PUT /scripts/nothing', { source: 'return false' })
+  for (const step of [{ script: 'return false' }, { sharedScript: 'nothing' }, { rules: [] }]) {
+    const subscription = await pullSubscription(millrace, { ...LOW, ...step })
+    await expect(consumerOf(subscription).fetch({ waitMs: 0 })).rejects.toThrow(
+      'has rules, a script or Transit',
+    )
+  }
+})

@@ -173,6 +173,12 @@ describe.concurrent('pulling over plain HTTP', () => {
     )
   })
 
+  test('consumers get what the pipeline made of a message', async ({ expect }) => {
+    const { publish, take } = await pullSubscription(millrace, { script: 'n = n * 10; return n > 0' })
+    await publish(numbered(3))
+    expect(numbersOf(await take(2))).toEqual([10, 20])
+  })
+
   test('refusals name the cause', async ({ expect }) => {
     const { path, topic, group } = await pullSubscription(millrace)
     const pushed = await millrace.subscribe(

@@ -11,6 +11,8 @@ import type { PullTarget } from './targets'
 const ACTIVE = `interval '3 seconds'`
 const SMOOTHING_SECONDS = 3
 
+const PRESSURE_CAUSE = 'Load-test message'
+
 const lock = prepared<{ seconds: number | null }>(
   'lock-for-commit',
   `SELECT extract(epoch FROM clock_timestamp() - (lease_until - ${ACTIVE}))::float8 AS seconds
@@ -39,8 +41,10 @@ const advance = prepared(
        next_offset = CASE WHEN queue = $2 THEN greatest(next_offset, $3) ELSE next_offset END,
        unfinished = ARRAY(SELECT o FROM unnest(unfinished) o WHERE queue <> $2 OR o >= $3)
      FROM done WHERE subscription_id = $1 AND (queue = $2 OR rate > 0))
-   UPDATE subscription SET delivered = delivered + total - $4, filtered = filtered + $4, epoch = epoch + 1,
+   UPDATE subscription SET delivered = delivered + total - $4::bigint, filtered = filtered + $4::bigint, epoch = epoch + 1,
      lease_until = CASE WHEN running THEN clock_timestamp() + ${ACTIVE} END, due_at = ${SUSPENDED},
+     filtered_by = CASE WHEN $4::bigint = 0 THEN filtered_by ELSE filtered_by
+       || jsonb_build_object($8::text, $4::bigint + coalesce((filtered_by ->> $8::text)::bigint, 0)) END,
      down_since = NULL, failure_streak = 0,
      inflow = ((SELECT sum(next_offset) FROM queue_head h WHERE h.topic_id = subscription.topic_id) - $7) / ${SMOOTHING_SECONDS}
    FROM done WHERE id = $1`,
@@ -81,7 +85,17 @@ export async function commitOffset(
     const seconds = locked.seconds !== null && locked.seconds > 0 ? locked.seconds : Number.POSITIVE_INFINITY
 
     const kept = Math.exp(-Math.min(seconds, 60) / SMOOTHING_SECONDS)
-    await advance(sql, id, queue, offset, filtered, kept, (1 - kept) / seconds, appendedEarlier)
+    await advance(
+      sql,
+      id,
+      queue,
+      offset,
+      filtered,
+      kept,
+      (1 - kept) / seconds,
+      appendedEarlier,
+      PRESSURE_CAUSE,
+    )
     return offset
   })
 }

@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache'
 import { SUBSCRIPTION_CHANGED } from '@/lib/delivery/hints'
 import { type DeliverySettings, deliverySettings } from '@/lib/delivery/settings'
 import { findSubscription, type SubscriptionName, unsealSink } from '@/lib/delivery/subscriptions'
+import { hasSteps } from '@/lib/pipeline/settings'
 import { Problem } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
 import type { PullSettings } from '@/lib/sinks/pull/settings'
@@ -30,24 +31,13 @@ export async function findPullTarget(runtime: Runtime, name: SubscriptionName): 
 
 export function atLevel(target: PullTarget, level: PullTarget['level']): PullTarget {
   if (target.level !== level) throw new Problem(409, `This subscription is for ${OTHER_LEVEL[level]}.`)
-  if (level === 'high' || !hasPipeline(target)) return target
+  if (level === 'high' || !(hasSteps(target) || target.sharedScript)) return target
   // Ignoring a filter would hand out what it is there to keep back.
   throw new Problem(
     409,
     'Low-level consumers read the log as it is, and this subscription has rules, a script or Transit. Remove them, or set sink.level to "high".',
   )
 }
-
-const hasPipeline = ({
-  rules,
-  script,
-  transit,
-}: {
-  id: number
-  rules?: unknown
-  script?: unknown
-  transit?: unknown
-}) => [rules, script, transit].some((step) => Object.keys(step ?? {}).length > 0)
 
 /** Pull subscriptions as they were at the last hint, or at most a second ago. */
 export class PullTargets {
