@@ -18,7 +18,7 @@ const LOADS = [
   { title: '500 messages a request, from 4 producers', count: 40_000, perRequest: 500, producers: 4 },
   {
     title: 'One message a request, from 64 producers',
-    count: 10_000,
+    count: 15_000,
     perRequest: 1,
     producers: 64,
     alsoDirect: true,
@@ -45,7 +45,13 @@ export default async function push({ rounds }) {
     const results = await interleave(
       [millrace, ...overHttp, ...(load.alsoDirect ? direct : [])],
       rounds,
-      (system) => endToEnd(system, receiver, messages, load),
+      (system) =>
+        endToEnd(
+          system,
+          receiver,
+          messages.slice(0, (system.maxRequests ?? Infinity) * load.perRequest),
+          load,
+        ),
     )
     const ours = median(results.get(millrace))
     printTable(

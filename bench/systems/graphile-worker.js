@@ -17,7 +17,12 @@ export async function startGraphileWorker(url) {
   await inOwnProcess(import.meta.url, 'consume', { connectionString: postgres.url, url })
   // Its dead rows would slow its next round, and their cleaning somebody else's.
   const settle = () => utils.withPgClient((client) => client.query('TRUNCATE graphile_worker._private_jobs'))
-  return peer(import.meta.url, postgres.url, { name: 'Graphile Worker, batched', fsyncs: true, settle })
+  return peer(import.meta.url, postgres.url, {
+    name: 'Graphile Worker, batched',
+    fsyncs: true,
+    settle,
+    maxRequests: 3_000,
+  })
 }
 
 function connect(connectionString) {
