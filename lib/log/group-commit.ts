@@ -1,7 +1,9 @@
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import { wasRolledBack } from '@/lib/platform/postgres'
 import { Problem } from '@/lib/platform/problem'
 
 const GROUP_BYTES = 8 * 1024 * 1024
+const MAX_LOOKS = 8
 const DEADLINE_MS = 8_000
 
 interface Waiter<Request, Answer> {
@@ -27,14 +29,14 @@ export class GroupCommit<Request extends { bytes: number }, Answer> {
       this.waiting.push({ request, since: performance.now(), resolve, reject })
       if (this.committing) return
       this.committing = []
-      // Requests that arrived in the same turn of the event loop join the first group too.
-      setImmediate(() => void this.drain())
+      void this.drain()
     })
   }
 
   private async drain(): Promise<void> {
     const watchdog = setInterval(() => this.refuseOverdue(), 500)
     while (this.waiting.length > 0) {
+      await this.gather()
       let bytes = 0
       const end = this.waiting.findIndex(({ request }, index) => {
         bytes += request.bytes
@@ -45,6 +47,14 @@ export class GroupCommit<Request extends { bytes: number }, Answer> {
     }
     clearInterval(watchdog)
     this.committing = undefined
+  }
+
+  /** Lets in the requests that are already on their sockets, for as long as each look finds more. */
+  private async gather(): Promise<void> {
+    for (let look = 0, found = 0; look < MAX_LOOKS && found < this.waiting.length; look++) {
+      found = look === 0 ? 1 : this.waiting.length
+      await nextTurn()
+    }
   }
 
   private async settle(group: Waiter<Request, Answer>[]): Promise<void> {
