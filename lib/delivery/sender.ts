@@ -9,6 +9,9 @@ interface OpenSink {
   underWay: number
 }
 
+const pick = <Item>(all: (Item | undefined)[], indexes: number[]) =>
+  indexes.map((index) => all[index] as Item)
+
 /** Hands the sink whatever the machine lets go, and the machine each outcome. */
 export class Sender {
   private current: OpenSink
@@ -64,16 +67,31 @@ export class Sender {
   }
 
   private send(flight: Flight, via: OpenSink): void {
+    const batch = flight.entries
+    let open = [...batch.keys()]
+    const early = (outcomes: (Outcome | undefined)[]) => {
+      if (this.state === 'closed') return
+      const done = open.filter((index) => outcomes[index])
+      open = open.filter((index) => !outcomes[index])
+      flight.entries = pick(batch, open)
+      this.machine.settle({ ...flight, entries: pick(batch, done) }, pick(outcomes, done), this.clock.now())
+      this.pump()
+      this.onSettled()
+    }
     const settle = (outcome: Outcome | Outcome[]) => {
       if (this.state === 'closed') return
       via.underWay--
       this.closeIfRetired(via)
-      this.machine.settle(flight, outcome, this.clock.now())
+      this.machine.settle(
+        flight,
+        Array.isArray(outcome) && open.length < batch.length ? pick(outcome, open) : outcome,
+        this.clock.now(),
+      )
       this.pump()
       this.onSettled()
     }
     via.underWay++
-    via.sink.send(flight.entries).then(settle, (error) => {
+    via.sink.send(batch, early).then(settle, (error) => {
       if (this.state !== 'closed') logger.error({ err: error }, 'A sink failed')
       settle({ kind: 'error', failure: { cause: 'Fault in Millrace', detail: messageOf(error) } })
     })

@@ -65,8 +65,12 @@ export interface Sink {
   /**
    * Gives one outcome for each message, or one for all. When several messages share a failure,
    * nothing is spent and each is tried alone, so that only the one at fault can die.
+   * A sink that is not atomic may also tell `early` of the outcomes so far, with gaps for the rest.
    */
-  send(batch: readonly Delivery[]): Promise<Outcome | Outcome[]>
+  send(
+    batch: readonly Delivery[],
+    early?: (outcomes: (Outcome | undefined)[]) => void,
+  ): Promise<Outcome | Outcome[]>
   /** No more batches will come. A sink that holds some back should settle them as `unsent`. */
   drain?(): void
   /** Breaks off whatever is under way. */

@@ -179,6 +179,20 @@ describe.concurrent('pulling over plain HTTP', () => {
     expect(numbersOf(await take(2))).toEqual([10, 20])
   })
 
+  test('an unanswered message holds back only its own key', async ({ expect }) => {
+    const { publish, take, ack, progress } = await pullSubscription(millrace, { timeoutMs: 600_000 })
+    await publish(numbered(6, 3))
+    const [slow, ...others] = await take(3)
+    await ack(others)
+    const next = await take(2)
+    expect(numbersOf(next)).toEqual([4, 5])
+    await ack(next)
+    await expect.poll(progress).toMatchObject({ delivered: 4, lag: 2 })
+    await ack([slow])
+    await ack(await take(1))
+    await expect.poll(progress).toMatchObject({ delivered: 6, lag: 0 })
+  })
+
   test('refusals name the cause', async ({ expect }) => {
     const { path, topic, group } = await pullSubscription(millrace)
     const pushed = await millrace.subscribe(

@@ -42,6 +42,8 @@ class PullSink implements Sink {
   private readonly bell = new Bell()
   private readonly describer: MessageDescriber
   private readonly offers = new Map<string, Offer>()
+  /** Each reports a batch that has new outcomes, so that one slow message holds back no other key. */
+  private readonly partlyDone = new Set<() => unknown>()
   private unoffered: Ticket[] = []
   /** Not known to be stored, so that a failed insert is repeated under the same receipts. */
   private unstored: { offer: Offer; row: OfferRow } | undefined
@@ -61,15 +63,17 @@ class PullSink implements Sink {
     void this.run()
   }
 
-  send(batch: readonly Delivery[]): Promise<Outcome[]> {
+  send(batch: readonly Delivery[], early?: (outcomes: Outcome[]) => void): Promise<Outcome[]> {
     this.bell.ring()
     return new Promise((resolve) => {
       const outcomes = new Array<Outcome>(batch.length)
       let open = batch.length
+      const tell = () => open > 0 && early?.(outcomes)
       batch.forEach((delivery, index) => {
         const settle = (outcome: Outcome) => {
           outcomes[index] = outcome
           if (--open === 0) resolve(outcomes)
+          else this.partlyDone.add(tell)
         }
         this.unoffered.push({ delivery, settle })
       })
@@ -178,6 +182,8 @@ class PullSink implements Sink {
         this.finished.push(offer.id)
       }
     }
+    for (const tell of this.partlyDone) tell()
+    this.partlyDone.clear()
     if (now - this.wantedAt < ABANDONED_MS) return
     this.wantedAt = now
     await suspend(runtime, this.lease, 'high')
