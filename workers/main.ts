@@ -11,7 +11,6 @@ import { startKbart } from './kbart'
 const DUTIES = [startDelivery, startDelayed, startKbart, startHousekeeping]
 const ORPHAN_GRACE_MS = 3_000
 
-process.setSourceMapsEnabled(true)
 logger.level = readSettings().logLevel
 
 const stop = new AbortController()

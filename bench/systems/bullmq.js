@@ -1,19 +1,12 @@
 import { Queue, Worker } from 'bullmq'
-import { findRedis, freePort } from '../../dist/bench-support.js'
-import { scratchFolder } from '../../tests/support/scratch.js'
 import { peer } from '../support/ingress.js'
-import { inOwnProcess, onStop, startProgram } from '../support/processes.js'
+import { inOwnProcess, onStop } from '../support/processes.js'
 import { IN_FLIGHT, signedPoster } from '../support/signed-post.js'
+import { startDurableRedis } from './durable-redis.js'
 
 /** A job for each message, on a Redis that syncs every write. */
 export async function startBullMq(url) {
-  const connection = { host: '127.0.0.1', port: await freePort() }
-  const durable = ['--appendonly', 'yes', '--appendfsync', 'always', '--save', '', '--dir', scratchFolder()]
-  await startProgram(
-    await findRedis(),
-    ['--bind', connection.host, '--port', connection.port, ...durable],
-    'Ready to accept',
-  )
+  const connection = await startDurableRedis()
   await inOwnProcess(import.meta.url, 'consume', { connection, url })
   return peer(import.meta.url, connection, { name: 'BullMQ, a job for each message', fsyncs: true })
 }

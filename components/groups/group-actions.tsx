@@ -17,7 +17,7 @@ export function GroupActions({ group }: { group: Answer<'GET /groups/{group}'> }
           title: `Delete ${name}?`,
           consequence: `${counted(subscriptions, 'subscription goes', 'subscriptions go')} with it. ${whatIsLost(group)}`,
           verb: 'Delete group',
-          run: () => api('DELETE /groups/{group}', { params }),
+          run: () => api('DELETE /groups/{group}', { params, query: { confirm: true } }),
           done: 'The group is deleted.',
           onDone: () => router.push('/groups'),
         }}

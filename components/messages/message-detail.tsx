@@ -62,7 +62,7 @@ function Origin({ origin }: Pick<Message, 'origin'>) {
   if (origin?.type === 'kbart') {
     return (
       <Link href={links.upload(String(origin.upload))} className="link text-accent">
-        Line {origin.line} of a KBART upload
+        {origin.line ? `Line ${origin.line} of a` : 'A'} KBART upload
       </Link>
     )
   }

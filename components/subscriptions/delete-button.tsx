@@ -19,7 +19,11 @@ export function DeleteSubscriptionButton({ progress }: { progress: Progress }) {
         title: `Delete ${topic} → ${group}?`,
         consequence: `Its settings and progress go with it. ${whatIsLost(progress)}`,
         verb: 'Delete subscription',
-        run: () => api('DELETE /groups/{group}/subscriptions/{topic}', { params: { group, topic } }),
+        run: () =>
+          api('DELETE /groups/{group}/subscriptions/{topic}', {
+            params: { group, topic },
+            query: { confirm: true },
+          }),
         done: 'The subscription is deleted.',
         onDone: () => router.push(links.group(group)),
       }}

@@ -14,6 +14,7 @@ export const STATES: Record<Progress['state'], [word: string, tone: Tone]> = {
   stopped: ['Stopped', 'neutral'],
   down: ['Endpoint down', 'bad'],
   stalled: ['No worker', 'bad'],
+  unclaimed: ['No consumer', 'warn'],
   retrying: ['Retrying', 'warn'],
   held: ['Key held', 'warn'],
   delivering: ['Delivering', 'accent'],

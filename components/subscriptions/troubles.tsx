@@ -39,6 +39,21 @@ export function Troubles({ progress, named }: { progress: Progress; named?: bool
           {waiting} waiting. Check that Redis is running, and read the server's log.
         </Notice>
       )}
+      {state === 'unclaimed' && (
+        <Notice
+          tone="warn"
+          title={`${prefix}No consumer is pulling`}
+          action={
+            named && (
+              <ButtonLink small href={page}>
+                See how to connect one
+              </ButtonLink>
+            )
+          }
+        >
+          {waiting} waiting. No retries are spent meanwhile.
+        </Notice>
+      )}
       {state === 'retrying' && (
         <Notice
           tone="warn"

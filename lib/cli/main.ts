@@ -11,7 +11,6 @@ program
   .description('run the console, the API and the workers')
   .action(async () => {
     Object.assign(process.env, { NODE_ENV: 'production', NEXT_TELEMETRY_DISABLED: '1' })
-    process.setSourceMapsEnabled(true)
     const { runServer } = await import('@/lib/server/start')
     await runServer()
     // Next.js leaves timers running.

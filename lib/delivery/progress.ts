@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import type { Sql } from '@/lib/platform/postgres'
 import { isoTime } from '@/lib/platform/schemas'
+import { SUSPENDED } from './store/lease'
 
 export const attemptView = z.object({
   time: isoTime,
@@ -14,8 +15,10 @@ export const progressView = z.object({
   topic: z.string(),
   running: z.boolean(),
   state: z
-    .enum(['stopped', 'down', 'stalled', 'retrying', 'delivering', 'held', 'idle'])
-    .describe('"stalled" means that it has work and no worker has taken it up.'),
+    .enum(['stopped', 'down', 'stalled', 'unclaimed', 'retrying', 'delivering', 'held', 'idle'])
+    .describe(
+      '"stalled" means that it has work and no worker has taken it up, and "unclaimed" that no consumer is pulling.',
+    ),
   total: z.number().describe('Since the last reset. Always delivered + filtered + lag + dead + skipped.'),
   delivered: z.number(),
   filtered: z.number(),
@@ -51,6 +54,7 @@ export const PROGRESS = `
     CASE WHEN NOT s.running THEN 'stopped'
          WHEN s.down_since IS NOT NULL AND lag > 0 THEN 'down'
          WHEN NOT ${IS_ACTIVE} AND coalesce(s.due_at, c.unread_since) < now() - interval '15 seconds' THEN 'stalled'
+         WHEN s.due_at = ${SUSPENDED} AND NOT ${IS_ACTIVE} AND lag > 0 THEN 'unclaimed'
          WHEN r.retrying > 0 AND (rate < 1 OR lag = r.retrying) THEN 'retrying'
          WHEN d.held > 0 AND rate < 1 THEN 'held'
          WHEN lag > 0 THEN 'delivering' ELSE 'idle' END AS state,

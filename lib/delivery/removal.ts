@@ -1,8 +1,13 @@
 import { z } from 'zod'
 import { onlyRow, type Sql, transaction } from '@/lib/platform/postgres'
+import { Problem } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
 import { SUBSCRIPTION_CHANGED } from './hints'
 import { PROGRESS } from './progress'
+
+export const removalQuery = z.object({
+  confirm: z.stringbool().default(false).describe('Needed when undelivered messages would be given up.'),
+})
 
 export const removalView = z
   .object({
@@ -13,11 +18,11 @@ export const removalView = z
   .describe('What went with it. Topics keep their messages.')
 type Removal = z.output<typeof removalView>
 
-export function deleteSubscription(runtime: Runtime, id: number): Promise<Removal> {
-  return remove(runtime, async () => [id])
+export function deleteSubscription(runtime: Runtime, id: number, confirmed: boolean): Promise<Removal> {
+  return remove(runtime, confirmed, async () => [id])
 }
 
-export function deleteGroup(runtime: Runtime, groupId: number): Promise<Removal> {
+export function deleteGroup(runtime: Runtime, groupId: number, confirmed: boolean): Promise<Removal> {
   const subscriptionsOf = async (sql: Sql) => {
     await sql.query('SELECT FROM consumer_group WHERE id = $1 FOR UPDATE', [groupId])
     const { rows } = await sql.query<{ id: number }>('SELECT id FROM subscription WHERE group_id = $1', [
@@ -25,13 +30,14 @@ export function deleteGroup(runtime: Runtime, groupId: number): Promise<Removal>
     ])
     return rows.map(({ id }) => id)
   }
-  return remove(runtime, subscriptionsOf, (sql) =>
+  return remove(runtime, confirmed, subscriptionsOf, (sql) =>
     sql.query('DELETE FROM consumer_group WHERE id = $1', [groupId]),
   )
 }
 
 async function remove(
   { sql: pool, hints }: Runtime,
+  confirmed: boolean,
   choose: (sql: Sql) => Promise<number[]>,
   then?: (sql: Sql) => Promise<unknown>,
 ): Promise<Removal> {
@@ -44,6 +50,14 @@ async function remove(
        FROM (${PROGRESS}) progress WHERE id = ANY($1)`,
       [ids],
     )
+    const { waiting, deadLetters } = onlyRow(rows)
+    if (!confirmed && waiting + deadLetters > 0) {
+      const lost = `waiting messages: ${waiting}; dead letters: ${deadLetters}`
+      throw new Problem(
+        409,
+        `Deleting this gives up what is undelivered (${lost}), and cannot be undone. To go ahead, add ?confirm=true.`,
+      )
+    }
     await sql.query('DELETE FROM subscription WHERE id = ANY($1)', [ids])
     await then?.(sql)
     return { ids, ...onlyRow(rows) }

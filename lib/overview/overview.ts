@@ -7,7 +7,7 @@ import { listUploads, uploadSummary } from '@/lib/sources/kbart/uploads'
 import { flowView, readFlow } from './flow'
 
 const SHOWN = 10
-const TROUBLED = `state IN ('down', 'stalled') OR dead > 0 OR (state IN ('stopped', 'retrying') AND lag > 0)`
+const TROUBLED = `state IN ('down', 'stalled', 'unclaimed') OR dead > 0 OR (state IN ('stopped', 'retrying') AND lag > 0)`
 
 const totalsView = z.object({
   topics: z.number(),

@@ -20,6 +20,7 @@ const environment = z.object({
   MILLRACE_ADMIN_KEY: longSecret.optional(),
   MILLRACE_ENCRYPTION_KEY: longSecret.optional(),
   MILLRACE_PUBLIC_URL: z.url({ protocol: /^https?$/ }).optional(),
+  MILLRACE_MAX_UPLOAD_MIB: z.coerce.number().int().min(1).default(1024),
   MILLRACE_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
 })
 
@@ -44,6 +45,7 @@ export function readSettings() {
     adminKey: env.MILLRACE_ADMIN_KEY,
     encryptionKey: env.MILLRACE_ENCRYPTION_KEY,
     publicUrl: env.MILLRACE_PUBLIC_URL && new URL(env.MILLRACE_PUBLIC_URL).origin,
+    maxUploadBytes: env.MILLRACE_MAX_UPLOAD_MIB * 1024 * 1024,
     logLevel: env.MILLRACE_LOG_LEVEL,
   }
 }

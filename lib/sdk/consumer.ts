@@ -40,6 +40,7 @@ export class Consumer {
   private readonly held = new Denque<{ wire: Pulled; startBy: number }>()
   private readonly closing = new AbortController()
   private readonly progress = new Change()
+  private readonly handling = new Map<string, Promise<unknown>>()
   private running = 0
   /** Messages finished in about the last AHEAD_MS, which is how many are worth taking ahead. */
   private pace = { count: 0, at: 0 }
@@ -128,7 +129,7 @@ export class Consumer {
     for (let next = this.held.shift(); next; next = this.held.shift()) {
       const { wire } = next
       try {
-        await handler(new Message(this.options.topic, wire))
+        await this.handle(handler, wire)
         this.answers.add('ack', wire.receipt)
       } catch (error) {
         this.answers.failed(wire.receipt, error)
@@ -140,6 +141,18 @@ export class Consumer {
     }
     this.running--
     this.progress.announce()
+  }
+
+  /** A message that comes again after its timeout waits for its earlier handler, which its key's next must not overtake. */
+  private handle(handler: Handler, wire: Pulled): Promise<unknown> | undefined {
+    const begin = () => handler(new Message(this.options.topic, wire))
+    const result = this.handling.get(wire.id)?.then(begin, begin) ?? begin()
+    if (result === undefined) return undefined
+    const handling = Promise.resolve(result).finally(() => {
+      if (this.handling.get(wire.id) === handling) this.handling.delete(wire.id)
+    })
+    this.handling.set(wire.id, handling)
+    return handling
   }
 
   private ahead(): number {

@@ -1,3 +1,4 @@
+import { Stream } from 'node:stream'
 import { stringifyJson } from './json'
 
 const MAX_MESSAGE_BYTES = 4 * 1024 * 1024
@@ -37,6 +38,9 @@ function encode(value: unknown): Omit<Content, 'size'> {
     if (!value.isWellFormed())
       throw new TypeError('The text holds half a character, which UTF-8 cannot carry')
     return { body: value, contentType: 'text/plain; charset=utf-8' }
+  }
+  if ([Blob, Map, Set, Promise, ReadableStream, Stream].some((kind) => value instanceof kind)) {
+    throw new TypeError('JSON cannot carry this value. Send text, bytes, or plain objects and arrays')
   }
   if (!ArrayBuffer.isView(value)) return { body: stringifyJson(value) ?? '', contentType: 'application/json' }
   // A copy, so that the caller may use its buffer again.

@@ -87,7 +87,14 @@ test('deleting a group or a subscription says what went with it', async () => {
     { group },
   )
   expect(await millrace.api(`DELETE ${other.path}`)).toEqual({ subscriptions: 1, waiting: 0, deadLetters: 0 })
-  expect(await millrace.api(`DELETE /groups/${group}`)).toMatchObject({ subscriptions: 1, deadLetters: 1 })
+  expect((await millrace.request(`DELETE /groups/${group}`)).body).toMatchObject({
+    status: 409,
+    detail: expect.stringContaining('dead letters: 1'),
+  })
+  expect(await millrace.api(`DELETE /groups/${group}?confirm=true`)).toMatchObject({
+    subscriptions: 1,
+    deadLetters: 1,
+  })
   expect((await millrace.request(`GET ${path}`)).status).toBe(404)
   expect(await millrace.api(`GET /topics/${topic}`)).toMatchObject({ messages: 15, subscriptions: 0 })
 })

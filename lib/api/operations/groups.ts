@@ -8,7 +8,7 @@ import {
   putGroup,
   viewGroup,
 } from '@/lib/delivery/groups'
-import { deleteGroup, removalView } from '@/lib/delivery/removal'
+import { deleteGroup, removalQuery, removalView } from '@/lib/delivery/removal'
 import { startSubscription, stopSubscription } from '@/lib/delivery/start-stop'
 import type { Runtime } from '@/lib/platform/runtime'
 import { pageOf } from '@/lib/platform/schemas'
@@ -42,8 +42,10 @@ export const groupOperations = [
   }),
   operation('DELETE /groups/{group}', {
     summary: 'Delete a group with its subscriptions and their dead letters',
+    query: removalQuery,
     answer: removalView,
-    run: async ({ runtime, params }) => deleteGroup(runtime, (await findGroup(runtime, params.group)).id),
+    run: async ({ runtime, params, query }) =>
+      deleteGroup(runtime, (await findGroup(runtime, params.group)).id, query.confirm),
   }),
   operation('POST /groups/{group}/start', {
     summary: "Start all of a group's subscriptions",

@@ -1,6 +1,6 @@
 import { operation } from '@/lib/api/operation'
 import { fullProgressView, readProgress } from '@/lib/delivery/progress'
-import { deleteSubscription, removalView } from '@/lib/delivery/removal'
+import { deleteSubscription, removalQuery, removalView } from '@/lib/delivery/removal'
 import { previewReset, resetEffect, resetSettings, resetSubscription } from '@/lib/delivery/reset'
 import { subscriptionSettings } from '@/lib/delivery/settings'
 import { startSubscription, stopSubscription } from '@/lib/delivery/start-stop'
@@ -91,8 +91,9 @@ export const subscriptionOperations = [
   }),
   operation('DELETE /groups/{group}/subscriptions/{topic}', {
     summary: 'Delete a subscription with its progress and dead letters',
+    query: removalQuery,
     answer: removalView,
-    run: async ({ runtime, params }) =>
-      deleteSubscription(runtime, (await findSubscription(runtime, params)).id),
+    run: async ({ runtime, params, query }) =>
+      deleteSubscription(runtime, (await findSubscription(runtime, params)).id, query.confirm),
   }),
 ] as const

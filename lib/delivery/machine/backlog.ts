@@ -1,5 +1,6 @@
 import Denque from 'denque'
 import TinyQueue from 'tinyqueue'
+import { isPressureTraffic, PRESSURE_CAUSE } from '@/lib/delivery/load-test'
 import type { DeliverySettings } from '@/lib/delivery/settings'
 import type { Message, Position } from '@/lib/log/message'
 import type { Run } from '@/lib/log/read'
@@ -138,9 +139,9 @@ export class Backlog {
     const share = new Share(this.window, bytes)
     for (const message of messages) {
       this.cursors.open(message)
-      if (!this.settings.pressureTraffic && message.envelope.properties?.isPressureTraffic === 'true') {
+      if (!this.settings.pressureTraffic && isPressureTraffic(message)) {
         this.cursors.finish(message)
-        this.journal.filter('Load-test message')
+        this.journal.filter(PRESSURE_CAUSE)
         continue
       }
       const lane = this.laneNamed(this.laneOf(message))

@@ -1,17 +1,16 @@
+import { isPressureTraffic, PRESSURE_CAUSE } from '@/lib/delivery/load-test'
 import { SUSPENDED } from '@/lib/delivery/store/lease'
 import { positionsAtTime, readFrom } from '@/lib/log/read'
 import { prepared, type Sql, transaction } from '@/lib/platform/postgres'
 import { Problem } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
-import { isPressureTraffic, offsetOutOfRange, readStanding } from './fetch'
+import { offsetOutOfRange, readStanding } from './fetch'
 import type { CommitRequest } from './requests'
 import type { PullTarget } from './targets'
 
 // Progress shows a rate only under a lease, so a commit takes one for about as long as a stop may wait.
 const ACTIVE = `interval '3 seconds'`
 const SMOOTHING_SECONDS = 3
-
-const PRESSURE_CAUSE = 'Load-test message'
 
 const lock = prepared<{ seconds: number | null }>(
   'lock-for-commit',

@@ -1,3 +1,4 @@
+import { isPressureTraffic } from '@/lib/delivery/load-test'
 import { LOWEST_UNFINISHED } from '@/lib/delivery/progress'
 import { APPENDED } from '@/lib/log/append'
 import type { Message } from '@/lib/log/message'
@@ -42,8 +43,6 @@ export function offsetOutOfRange({ firstOffset, endOffset }: QueueStanding) {
   const message = `Use an offset that the queue holds, from ${firstOffset} to ${endOffset}`
   return invalidFields([{ field: 'offset', message }])
 }
-
-export const isPressureTraffic = ({ envelope }: Message) => envelope.properties?.isPressureTraffic === 'true'
 
 /** Reads a queue from an offset, waiting at its end. It changes nothing. */
 export async function fetchMessages(

@@ -25,7 +25,7 @@ function ndjsonLine(topicId: number, message: Message): string {
   return (
     `{"id":"${messageId(topicId, message)}","queue":${queue},"offset":${offset},` +
     `"key":${JSON.stringify(key ?? null)},"time":"${isoTime(time)}",` +
-    `"properties":${JSON.stringify(envelope.properties ?? {})},` +
+    `"contentType":${JSON.stringify(envelope.contentType)},"properties":${JSON.stringify(envelope.properties ?? {})},` +
     (embeds ? `"body":${json}}\n` : `"bodyBase64":"${body.toString('base64')}"}\n`)
   )
 }

@@ -61,7 +61,7 @@ export function parseTiming(
   const timing = { deliverAt: Date.parse(deliverAtText), repeat: headers['Millrace-Repeat'] }
   if (timing.deliverAt > Date.now() + MAX_YEARS_AHEAD * 366 * DAY_SECONDS * 1000)
     throw fault('Millrace-Deliver-At', `Use a time at most ${MAX_YEARS_AHEAD} years ahead`)
-  if (lastMoment(timing.repeat) < timing.deliverAt)
+  if (lastMoment(timing.repeat) < firstDueAt(timing, Date.now()))
     throw fault('Millrace-Repeat.until', 'Use a time that is not before the first delivery')
   return timing
 }

@@ -8,6 +8,9 @@ import { type Draft, Unsendable } from './draft'
 import type { RequestHeaders } from './request-headers'
 import type { HttpSettings } from './settings'
 
+// Servers refuse a request line of more than 8 KiB, and some of half that.
+const LONGEST_URL_FORM = 3_500
+
 const FORM = `${FORM_TYPE}; charset=UTF-8`
 
 /** Drafts the request for one message, in any style but batches. */
@@ -38,7 +41,8 @@ export class SingleRequests {
     }
 
     const fields = ddmqFields(delivery, this.settings, this.context)
-    const inQuery = method === 'GET' && fieldsIn !== 'body'
+    const fitsUrl = () => formEncode(fields).length <= LONGEST_URL_FORM
+    const inQuery = method === 'GET' && (fieldsIn === 'query' || (fieldsIn !== 'body' && fitsUrl()))
     const query = this.queryFor(delivery)
     if (inQuery) for (const [name, value] of fields) query.set(name, value)
     return {

@@ -2,18 +2,14 @@ import { Readable } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
 import type { ReadableStream } from 'node:stream/web'
 import busboy from 'busboy'
-import { z } from 'zod'
 import { messageOf, Problem, parseOrRefuse } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
+import { readSettings } from '@/lib/platform/settings'
 import { deleteFile, fileTooLarge, storeFile } from '@/lib/platform/stored-files'
 import { describeUpload, uploadFields } from './upload-fields'
 import { UPLOAD_QUEUED } from './uploads'
 
-const limit = z.object({ MILLRACE_MAX_UPLOAD_MIB: z.coerce.number().int().min(1).default(1024) })
-const { MILLRACE_MAX_UPLOAD_MIB } = parseOrRefuse(limit, {
-  MILLRACE_MAX_UPLOAD_MIB: process.env.MILLRACE_MAX_UPLOAD_MIB || undefined,
-})
-const MAX_FILE_BYTES = MILLRACE_MAX_UPLOAD_MIB * 1024 * 1024
+const MAX_FILE_BYTES = readSettings().maxUploadBytes
 const FORM_OVERHEAD_BYTES = 64 * 1024
 
 /** Stores the file of a multipart request and queues it. A refusal leaves nothing behind. */
