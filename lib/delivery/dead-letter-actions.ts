@@ -3,6 +3,7 @@ import { decodeCopy, encodeCopy } from '@/lib/log/batch-format'
 import { MAX_MESSAGE_BYTES } from '@/lib/log/message'
 import { messageTooLarge, parseSingle } from '@/lib/log/parse-publish'
 import { transaction } from '@/lib/platform/postgres'
+import { invalidFields } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
 import { SELECTED, type Selection, unknownDeadLetter, valuesOf } from './dead-letters'
 import { SUBSCRIPTION_CHANGED } from './hints'
@@ -25,6 +26,9 @@ export async function resendEdited(
   if (!letter) throw unknownDeadLetter(id)
   const { key, envelope } = decodeCopy(Buffer.from(letter.message), { queue: 0, offset: 0 }, 0)
   const body = Buffer.from(edit.body, edit.encoding)
+  if (body.toString(edit.encoding) !== edit.body) {
+    throw invalidFields([{ field: 'body', message: `This is not valid ${edit.encoding}` }])
+  }
   if (body.length > MAX_MESSAGE_BYTES) throw messageTooLarge('The body')
   const message = encodeCopy(parseSingle(body, { envelope, key, keyPath: undefined }))
   await runtime.sql.query('UPDATE dead_letter SET message = $2 WHERE id = $1', [id, message])

@@ -22,7 +22,8 @@ export const deliverySettings = z.strictObject({
     .default('key')
     .meta({
       title: 'Order',
-      description: 'Messages that share this value go one after another. Those without one go in any order.',
+      description:
+        'Messages of one queue that share this value go one after another. Those without one go in any order.',
       suggestions: { key: 'By key', queue: 'By queue', none: 'In any order' },
       labels: { other: 'By a value in the body' },
       placeholder: '$.customer.id',

@@ -10,7 +10,7 @@ import { Problem } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
 import { PACKED } from '@/lib/sinks/pull/wire'
 import { parseJsonBatch, parsePackedBatch } from './batch-body'
-import { RequestBodies } from './request-bodies'
+import { requestBodies } from './request-bodies'
 
 // Holds a 4 MiB message even if JSON must escape every byte of it.
 const LIMIT = {
@@ -21,7 +21,6 @@ const LIMIT = {
 /** `POST /topics/{topic}/batches`: messages that each have their own key, type and properties. */
 export class BatchRoute {
   private readonly publisher: Publisher
-  private readonly bodies = new RequestBodies()
 
   constructor(private readonly runtime: Runtime) {
     this.publisher = new Publisher(runtime)
@@ -34,7 +33,7 @@ export class BatchRoute {
     if (key && key.length > 255)
       throw new Problem(400, 'The idempotency-key header is longer than 255 characters.')
     const parse = request.headers['content-type'] === PACKED ? parsePackedBatch : parseJsonBatch
-    return this.bodies.read(request, LIMIT, async (body) => {
+    return requestBodies.read(request, LIMIT, async (body) => {
       const messages = parse(body, actor)
       const most = Math.ceil(topic.rateLimit ?? messages.length)
       if (messages.length > most && !(await this.isRepeat(topic, key))) {

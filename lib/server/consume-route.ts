@@ -7,7 +7,7 @@ import { ackRequest, commitRequest, fetchRequest, pullRequest } from '@/lib/deli
 import { Problem, parseOrRefuse } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
 import { sendMessages } from './packed'
-import { parseJsonBody, RequestBodies } from './request-bodies'
+import { parseJsonBody, requestBodies } from './request-bodies'
 import { sendJson } from './respond'
 
 export const CONSUME = /^\/api\/v1\/groups\/([^/]+)\/subscriptions\/([^/]+)\/(pull|ack|fetch|commit)$/
@@ -20,7 +20,6 @@ const LIMIT = {
 /** What consumers ask for, answered ahead of Next.js. */
 export class ConsumeRoute {
   private readonly service: PullService
-  private readonly bodies = new RequestBodies()
 
   constructor(runtime: Runtime) {
     this.service = new PullService(runtime)
@@ -40,7 +39,7 @@ export class ConsumeRoute {
     if (request.url?.includes('?'))
       throw new Problem(400, 'Give the options in a JSON body, not in the address.')
     const read = <Schema extends z.ZodType>(schema: Schema) =>
-      this.bodies.read(request, LIMIT, async (body) => parseOrRefuse(schema, parseJsonBody(body)))
+      requestBodies.read(request, LIMIT, async (body) => parseOrRefuse(schema, parseJsonBody(body)))
     if (action === 'ack')
       return sendJson(response, 200, await this.service.acknowledge(name, await read(ackRequest)))
 

@@ -20,7 +20,7 @@ import { Publisher } from '@/lib/log/publisher'
 import { JsonPath } from '@/lib/platform/json-path'
 import { Problem, parseOrRefuse } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
-import { RequestBodies } from './request-bodies'
+import { requestBodies } from './request-bodies'
 
 const MAX_HEADER_TEXT = 255
 const MAX_PROPERTIES_BYTES = 4096
@@ -36,7 +36,6 @@ const properties = z.record(z.string(), z.string())
 /** `POST /topics/{topic}/messages`, answered ahead of Next.js, whose handlers cost 30 times as much. */
 export class PublishRoute {
   private readonly publisher: Publisher
-  private readonly bodies = new RequestBodies()
   private readonly keyPaths = new LRUCache<string, { keyPath: JsonPath | undefined }>({
     max: 1_000,
     memoMethod: (query) => {
@@ -79,7 +78,7 @@ export class PublishRoute {
       keyPath: query ? this.keyPaths.memo(query).keyPath : undefined,
     }
 
-    return this.bodies.read<Receipt | DelayedReceipt>(
+    return requestBodies.read<Receipt | DelayedReceipt>(
       request,
       lines ? MANY_MESSAGES : ONE_MESSAGE,
       async (body) => {

@@ -19,7 +19,7 @@ export function parseJsonBody(body: Buffer): unknown {
 }
 
 /** Reads request bodies under one memory budget, so that a slow database cannot fill the process. */
-export class RequestBodies {
+class RequestBodies {
   private held = 0
 
   /** The body counts against the budget until `use` has settled. */
@@ -57,3 +57,5 @@ export class RequestBodies {
     }
   }
 }
+
+export const requestBodies = new RequestBodies()

@@ -181,7 +181,7 @@ describe('export', () => {
     const { time } = await millrace.api(`GET /messages/${id}`)
     const [first, ...rest] = await exported(topic)
     expect(first).toBe(
-      `{"id":"${id}","queue":0,"offset":0,"key":"a\\"b","time":"${time}","properties":{"p":"1"},"body":${exact}}`,
+      `{"id":"${id}","queue":0,"offset":0,"key":"a\\"b","time":"${time}","contentType":"application/json","properties":{"p":"1"},"body":${exact}}`,
     )
     expect(rest.map((line) => JSON.parse(line)).map(({ body, bodyBase64 }) => [body, bodyBase64])).toEqual(
       others.map((body) => [undefined, Buffer.from(body).toString('base64')]),

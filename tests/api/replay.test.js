@@ -62,6 +62,9 @@ test('an edited dead letter goes under its old id, and the topic keeps the origi
   const { group, path, progress, endpoint } = await stoppedMidway()
   const [{ id, messageId }] = (await millrace.api(`GET /dead-letters?group=${group}`)).items
   expect((await millrace.request(`POST /dead-letters/${id}/resend`, { body: '{"n":' })).status).toBe(400)
+  expect(
+    (await millrace.request(`POST /dead-letters/${id}/resend`, { body: 'e30=!', encoding: 'base64' })).status,
+  ).toBe(400)
   await millrace.api(`POST /dead-letters/${id}/resend`, { body: '{"n":9007199254740993}' })
   await millrace.api(`POST ${path}/start`)
   await expect.poll(progress).toMatchObject({ delivered: 14, dead: 0, retrying: 1 })

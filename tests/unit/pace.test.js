@@ -107,3 +107,13 @@ test('the two budgets are spent apart, and Retry-After lengthens a wait', () => 
   expect(sends.slice(1).map((time, index) => time - sends[index] - 3)).toEqual([512, 150, 60_000])
   expect(journal.deaths.map(({ attempts }) => attempts.length)).toEqual([4])
 })
+
+test('good messages between two runs of bad ones are not held up', () => {
+  const answer = ({ offset }) => (offset < 100 || offset >= 1100 ? FAILED : { kind: 'delivered' })
+  expect(run({}, { messages: 2100, untilMs: 5_000, answer }).journal.delivered).toBe(1000)
+})
+
+test('probes wait as long as Retry-After asks', () => {
+  const answer = () => ({ ...FAILED, retryAfterMs: 30_000 })
+  expect(run({}, { messages: 100, untilMs: 29_000, answer }).sends.length).toBe(21)
+})

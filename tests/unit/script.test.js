@@ -203,3 +203,38 @@ describe('the sandbox', () => {
     })
   })
 })
+
+describe('what could go wrong silently', () => {
+  test.each([
+    [
+      'o = JSON.parse(JSON.stringify(o)); o.x = 1; true',
+      '{"o":{"id":9007199254740993}}',
+      '{"o":{"id":9007199254740993,"x":1}}',
+    ],
+    [
+      'p = JSON.parse(p); true',
+      '{"p":"[9007199254740993,\\"9007199254740993\\"]"}',
+      '{"p":[9007199254740993,"9007199254740993"]}',
+    ],
+    [
+      's = JSON.stringify(o, ["id"]); true',
+      '{"o":{"id":9007199254740993,"x":1}}',
+      '{"o":{"id":9007199254740993,"x":1},"s":"{\\"id\\":9007199254740993}"}',
+    ],
+    ['$body = { amount: price }; true', '{"price":2.000000000000000001}', '{"amount":2.000000000000000001}'],
+    ['x = 1; switch (a) { case 1: { true; break } default: false }', '{"a":1}', '{"a":1,"x":1}'],
+    ['copy = Date; Date != "2020"', '{"Date":"2021"}', '{"Date":"2021","copy":"2021"}'],
+  ])('%s', async (source, json, body) =>
+    expect(await run(source, json)).toMatchObject({ outcome: 'pass', body }),
+  )
+
+  const twins = '{"a":1.000000000000000001,"b":1.000000000000000002}'
+  test.each([
+    ['a = b; true', twins, 'error'],
+    ['a > 0 && b > 0', twins, 'pass'],
+    ['s = new Set([1]); true', '{}', 'error'],
+    ['d = new Date("x"); true', '{}', 'error'],
+    ['Date != "2020"', '{}', 'filtered'],
+    ['new Date(0) instanceof Date', '{}', 'pass'],
+  ])('%s', async (source, json, outcome) => expect((await run(source, json)).outcome).toBe(outcome))
+})

@@ -1,6 +1,9 @@
 const FAILING_MESSAGES = 20
 const FIRST_PAUSE_MS = 125
 const LONGEST_PAUSE_MS = 5_000
+// The answer may have been about that one message, so it cannot hold back all others for long.
+const LONGEST_ASKED_PAUSE_MS = 60_000
+const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2
 
 export interface BreakerState {
   downSince: number | null
@@ -19,6 +22,7 @@ export class Breaker implements BreakerState {
   /** The first probe goes at once, since a run of bad messages is the likelier cause. */
   nextProbeAt = 0
   private failedProbes = 0
+  private placesTried = 0
 
   constructor(state: BreakerState) {
     this.downSince = state.downSince
@@ -48,7 +52,17 @@ export class Breaker implements BreakerState {
     this.downSince ??= now
   }
 
-  probeFailed(now: number): void {
-    this.nextProbeAt = now + Math.min(FIRST_PAUSE_MS * 2 ** this.failedProbes++, LONGEST_PAUSE_MS)
+  /**
+   * Which of the untried messages to probe with. The newest is the likeliest to lie beyond a run of
+   * bad ones; each failure moves on to the widest stretch not yet tried, and a place that worked is kept.
+   */
+  placeToProbe(untried: number): number {
+    return Math.max(0, Math.ceil(untried * (1 - ((this.placesTried * GOLDEN_RATIO) % 1))) - 1)
+  }
+
+  probeFailed(now: number, askedWaitMs: number): void {
+    const pause = Math.min(FIRST_PAUSE_MS * 2 ** this.failedProbes++, LONGEST_PAUSE_MS)
+    this.nextProbeAt = now + Math.max(pause, Math.min(askedWaitMs, LONGEST_ASKED_PAUSE_MS))
+    this.placesTried++
   }
 }

@@ -76,8 +76,11 @@ export class Machine {
   take(now: number, shape: BatchShape): Flight {
     const { untried, due } = this.backlog
     const isProbe = this.breaker.isDown
-    // The newest message is the likeliest to lie beyond a run of bad ones.
-    const first = (isProbe ? (untried.pop() ?? due.shift()) : (due.shift() ?? untried.shift())) as LoadedEntry
+    const first = (
+      isProbe
+        ? (untried.removeOne(this.breaker.placeToProbe(untried.length)) ?? due.shift())
+        : (due.shift() ?? untried.shift())
+    ) as LoadedEntry
     const flight = { entries: [first], sentAt: now, isProbe }
     if (shape.messages > 1 && !isProbe && !first.alone) this.fill(flight.entries, shape, now)
     for (const entry of flight.entries) entry.inFlight = true
@@ -202,7 +205,7 @@ export class Machine {
       journal.failed(outcome.failure, now)
       if (outcome.kind === 'unreachable') this.breaker.trip(now)
       else this.pacer.pauseUntil(now + askedWait(outcome))
-      if (isProbe) this.breaker.probeFailed(now)
+      if (isProbe) this.breaker.probeFailed(now, askedWait(outcome))
     }
     for (const entry of entries.toReversed()) {
       entry.inFlight = false
@@ -222,7 +225,7 @@ export class Machine {
     const attempt = backlog.journal.failed(outcome.failure, now)
     entry.sends++
     if (outcome.kind !== 'error') breaker.answered()
-    else if (isProbe) breaker.probeFailed(now)
+    else if (isProbe) breaker.probeFailed(now, askedWait(outcome))
     else if (entry.sends === 1) breaker.messageFailed(now)
 
     const wait = this.spendRetry(entry, outcome.kind)

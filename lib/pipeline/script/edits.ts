@@ -1,3 +1,4 @@
+import { compareNumber } from 'lossless-json'
 import { type Draft, type JsonDocument, writeDraft } from '@/lib/pipeline/document'
 import { isBigInteger } from './big-integers'
 
@@ -8,8 +9,9 @@ export type Fields = ReadonlyMap<string, JsonDocument>
  * undefined if it changed nothing. The sandbox spells values its own way (1.10 comes back as 1.1),
  * so each value that is still there, in its place or in another, gets its original text back.
  */
-export function applyEdits(body: Fields, handed: Fields, left: Fields): string | undefined {
+export function applyEdits(body: Fields, handed: Fields, left: Fields, mayEdit: boolean): string | undefined {
   const originals = new Originals(handed)
+  if (mayEdit) refuseTwins(handed)
 
   function restore(after: JsonDocument, before: JsonDocument | undefined, key: string): Draft {
     if (before && originals.isSame(before, after)) return before
@@ -40,6 +42,25 @@ export function applyEdits(body: Fields, handed: Fields, left: Fields): string |
 
 const isNumber = ({ text }: JsonDocument) => /^[-\d]/.test(text)
 
+const LONG_NUMBER = /[\d.]{17}/
+
+/** Two decimals that are one double to a script could come back with each other's digits. */
+function refuseTwins(handed: Fields): void {
+  if (![...handed.values()].some(({ text }) => LONG_NUMBER.test(text))) return
+  const seen = new Map<number, string>()
+  const visit = (part: JsonDocument): void => {
+    for (const inner of part.items ?? part.fields?.values() ?? []) visit(inner)
+    if (!isNumber(part) || isBigInteger(part.text)) return
+    const twin = seen.get(Number(part.text)) ?? part.text
+    if (compareNumber(twin, part.text) !== 0)
+      throw new Error(
+        `A script cannot tell ${twin} from ${part.text}, so it may not edit beside both. Use transit to move them`,
+      )
+    seen.set(Number(part.text), part.text)
+  }
+  for (const field of handed.values()) visit(field)
+}
+
 /** Recognises the values that a script was handed, wherever it has moved or copied them. */
 class Originals {
   private readonly spellings = new Map<JsonDocument, string>()
@@ -56,8 +77,10 @@ class Originals {
     const spelling = this.spell(value)
     if (!isNumber(value)) return this.bySpelling.get(spelling)
     // A count of 2 must not become 2.00 because some price is.
-    const elsewhere = Number.isSafeInteger(value.value) ? undefined : this.bySpelling.get(spelling)
-    return this.bySpelling.get(`${spelling} in ${key}`) ?? elsewhere
+    const elsewhere = this.bySpelling.get(spelling)
+    const isWhole =
+      Number.isSafeInteger(value.value) && !LONG_NUMBER.test(elsewhere?.text.replace(/0+$/, '') ?? '')
+    return this.bySpelling.get(`${spelling} in ${key}`) ?? (isWhole ? undefined : elsewhere)
   }
 
   private add(value: JsonDocument, key: string): void {

@@ -35,19 +35,36 @@ export function guest(mark: string, log: (line: string) => void, random: () => n
   const unmark = (_: string, value: unknown) =>
     typeof value === 'string' && value.startsWith(mark) ? BigInt(value.slice(mark.length)) : value
 
-  function markNumbers(key: string, value: unknown): unknown {
+  function markNumbers(this: Fields, key: string, value: unknown): unknown {
+    if (value instanceof Map || value instanceof Set || (value === null && this[key] instanceof Date))
+      throw new TypeError(`"${key}" is a Map, a Set or an invalid Date, which JSON cannot hold`)
     if (typeof value !== 'number') return markBigInt(value)
     if (Number.isNaN(value)) throw new TypeError(`"${key}" is NaN, which JSON cannot hold`)
     return Number.isFinite(value) ? value : `${mark}${value < 0 ? '-' : ''}1e999`
   }
 
   JSON.stringify = ((value: unknown, replacer: unknown, space?: number) => {
-    if (Array.isArray(replacer)) return stringify(value, replacer, space)
+    if (Array.isArray(replacer))
+      return stringify(
+        JSON.parse(JSON.stringify(value), (_, part) => markBigInt(part)),
+        replacer,
+        space,
+      ).replace(markedNumbers, '$1')
     const marking = function (this: unknown, key: string, part: unknown) {
       return markBigInt(typeof replacer === 'function' ? replacer.call(this, key, part) : part)
     }
     return stringify(value, marking, space)?.replace(markedNumbers, '$1')
   }) as typeof stringify
+
+  JSON.parse = (text, reviver) => {
+    if (!/\d{16}/.test(text)) return parse(text, reviver)
+    const marked = String(text).replace(/"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*/g, (token) =>
+      /^-?[1-9]\d*$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${mark}${token}"` : token,
+    )
+    return parse(marked, function (this: unknown, key: string, part: unknown) {
+      return reviver ? reviver.call(this, key, unmark(key, part)) : unmark(key, part)
+    })
+  }
 
   // The engine's own generator would be rewound too, and give every message the same numbers.
   Math.random = random
@@ -68,7 +85,7 @@ export function guest(mark: string, log: (line: string) => void, random: () => n
   const setter = (part: string) => (name: unknown, value: unknown) => {
     if (value === undefined || value === null) throw new TypeError(`"${name}" cannot be set to ${value}`)
     request[part] ??= Object.create(null) as Fields
-    request[part][String(name)] = show(value)
+    request[part][String(name)] = value instanceof Date ? value.toISOString() : show(value)
   }
   context.setHeader = setter('headers')
   context.setQueryParam = setter('query')
@@ -79,6 +96,12 @@ export function guest(mark: string, log: (line: string) => void, random: () => n
     unshadowed[name] = true
   }
 
+  function notDefined(name: string): Error {
+    const error = new ReferenceError(`${name} is not defined`)
+    if (!called.includes(name)) missing = { name, error }
+    return error
+  }
+
   // Every name that the script does not declare comes here.
   const scope = new Proxy(Object.create(null), {
     has: (_, name: string) => !unshadowed[name],
@@ -87,9 +110,7 @@ export function guest(mark: string, log: (line: string) => void, random: () => n
       if (name === '$body') return body
       if (hasOwn(body, name)) return body[name]
       if (hasOwn(builtIns, name)) return builtIns[name]
-      const error = new ReferenceError(`${name} is not defined`)
-      if (!called.includes(name)) missing = { name, error }
-      throw error
+      throw notDefined(name)
     },
     set(_, name, value) {
       if (name === '$body') {
@@ -109,6 +130,10 @@ export function guest(mark: string, log: (line: string) => void, random: () => n
       } catch {
         return undefined
       }
+    },
+    field(name: string, value: unknown) {
+      if (value === builtIns[name]) throw notDefined(name)
+      return value
     },
     thrownAt(line: number, value: unknown) {
       thrown = { value, line }

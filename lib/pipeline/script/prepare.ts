@@ -1,4 +1,4 @@
-import type { AnyNode, Literal, Statement } from 'acorn'
+import type { AnyNode, Identifier, Literal, Statement } from 'acorn'
 import { fullAncestor } from 'acorn-walk'
 import { isBigInteger } from './big-integers'
 import { parseScript } from './syntax'
@@ -12,6 +12,8 @@ export interface PreparedScript {
   /** Names that it calls. A missing one is a mistake in the script, since no field is a function. */
   called: string[]
   usesContext: boolean
+  /** False if it plainly only reads. */
+  mayEdit: boolean
 }
 
 const ARITHMETIC = /^([-+*/%]|\*\*)=?$/
@@ -25,14 +27,17 @@ export function prepareScript(source: string): PreparedScript {
   const wrap = (node: AnyNode, before: string, after: string) =>
     insertions.push([node.start, before], [node.end, after])
   let reachesAll = false
+  let mayEdit = false
 
   for (const last of lastExpressions(program.body as Statement[])) insertions.push([last.start, ' return '])
   fullAncestor(program, (node, _, ancestors) => {
     const parent = ancestors.at(-2) as AnyNode
+    mayEdit ||= /^(Assignment|Update|Call)Expression$/.test(node.type)
     if (node.type === 'Identifier') {
       const field = node.name === '$body' ? namedField(node, parent, ancestors.at(-3)) : node.name
       if (field === undefined || node.name === 'eval') reachesAll = true
       else names.add(field)
+      if (meansField(node, parent)) wrap(node, ` $millrace.field('${node.name}', `, ')')
       if ('callee' in parent && parent.callee === node) called.add(node.name)
     } else if (node.type === 'UnaryExpression' && node.operator === 'typeof') {
       if (node.argument.type === 'Identifier') wrap(node.argument, ' $millrace.optional(() => ', ')')
@@ -46,6 +51,7 @@ export function prepareScript(source: string): PreparedScript {
     code: `(function ($scope, $context, $millrace) { with ($scope) return () => {${insert(source, insertions)}\n} })`,
     fields: reachesAll ? undefined : [...names],
     called: [...called],
+    mayEdit,
     usesContext: reachesAll || names.has('$context'),
   }
 }
@@ -65,7 +71,10 @@ function lastExpressions(statements: (Statement | null | undefined)[]): Statemen
     case 'TryStatement':
       return [last.block, last.handler?.body].flatMap((block) => lastExpressions([block]))
     case 'SwitchStatement':
-      return last.cases.flatMap(({ consequent }, index) => {
+      return last.cases.flatMap((branch, index) => {
+        const consequent = branch.consequent.flatMap((one) =>
+          one.type === 'BlockStatement' ? one.body : one,
+        )
         const end = consequent.at(-1)
         if (end?.type === 'BreakStatement') return lastExpressions(consequent.slice(0, -1))
         return index === last.cases.length - 1 ? lastExpressions(consequent) : []
@@ -83,6 +92,15 @@ function namedField(body: AnyNode, parent: AnyNode, grandparent: AnyNode | undef
   if (grandparent?.type === 'CallExpression' && grandparent.callee === parent) return undefined
   if (parent.computed) return textOf(parent.property)
   return parent.property.type === 'Identifier' ? parent.property.name : undefined
+}
+
+/** `Date != '2020'` is about a field, and must not compare the built-in when the message has none. */
+function meansField(node: Identifier, parent: AnyNode): boolean {
+  if (!/^(Date|Number|Error|Symbol|Function|Set|Map)$/.test(node.name)) return false
+  if (parent.type === 'AssignmentExpression') return parent.right === node
+  if (parent.type === 'UnaryExpression') return parent.operator === '!'
+  if (parent.type === 'BinaryExpression') return parent.operator !== 'instanceof'
+  return /^(LogicalExpression|ConditionalExpression|IfStatement|TemplateLiteral)$/.test(parent.type)
 }
 
 /** Fields past 2^53 are BigInts, so such a literal must be one too if the two are to compare. */

@@ -56,7 +56,9 @@ export function runScript(
   try {
     const run = engine.run(script, input, TIME_LIMIT_MS + input.length / CHARACTERS_AN_EXTRA_MS)
     const verdict =
-      'answer' in run ? readAnswer(unmarkNumbers(run.answer, engine.mark), fields, handed) : brokenOff(run)
+      'answer' in run
+        ? readAnswer(unmarkNumbers(run.answer, engine.mark), fields, handed, script)
+        : brokenOff(run)
     if (logging) verdict.logs = run.logs
     return verdict
   } catch (error) {
@@ -76,7 +78,7 @@ function fieldsFor(script: PreparedScript, fields: Fields): Map<string, JsonDocu
 const lineIn = (stack: string) => Number(SCRIPT_LINE.exec(stack)?.[1]) || undefined
 
 /** A script can meddle with its own answer, so nothing in it is taken on trust. */
-function readAnswer(text: string, fields: Fields, handed: Fields): Verdict {
+function readAnswer(text: string, fields: Fields, handed: Fields, script: PreparedScript): Verdict {
   if (text.length > 2 * MAX_MESSAGE_BYTES) return failed(SCRIPT_FAILED, 'Its result is larger than 4 MiB')
   const document = parseDocument(text)
   if (document instanceof Unreadable) return failed(SCRIPT_FAILED, `Its result is ${document.cause}`)
@@ -100,7 +102,7 @@ function readAnswer(text: string, fields: Fields, handed: Fields): Verdict {
   if (!left) return failed(SCRIPT_FAILED, '$body must be an object')
   const passed: Passed =
     answer.headers || answer.query || answer.form ? withRequestParts(answer) : { outcome: 'pass' }
-  const edited = applyEdits(fields, handed, left)
+  const edited = applyEdits(fields, handed, left, script.mayEdit)
   if (edited !== undefined) passed.body = edited
   return passed
 }

@@ -47,6 +47,8 @@ export function sourceFault(path: string): string | undefined {
   for (const selector of segments.flatMap((segment) => segment.selectors)) {
     if (!(selector instanceof FilterSelector)) continue
     const outsideQuotes = selector.expression.toString().replace(/(["'])(?:\\.|(?!\1)[^\\])*\1/g, '')
+    if (/[\d.]{16}/.test(outsideQuotes))
+      return 'A filter compares only 15 digits of a number. For longer ones, use a script'
     if (/[?*:,]|\.\./.test(outsideQuotes))
       return 'A filter here compares single values, as in [?@.qty > 1]. For patterns or searches, use a script'
   }

@@ -1,3 +1,4 @@
+import { LosslessNumber } from 'lossless-json'
 import {
   type Draft,
   type Json,
@@ -6,13 +7,16 @@ import {
   writeDraft,
 } from '@/lib/pipeline/rules/document'
 import { envelopeFor, joined, localTime, type Participant } from '@/lib/pipeline/rules/envelope'
+import { parseJson } from '@/lib/sdk/json'
 
 export type Fields = Record<string, unknown>
 
 /** As JSON.stringify sees it, except that a bigint and a part of a packet keep every digit. */
 function draftOf(value: unknown): Draft {
   if (value instanceof JsonDocument) return value
-  if (typeof value === 'bigint') return new JsonDocument(String(value))
+  if (typeof value === 'bigint' || value instanceof LosslessNumber || value instanceof Packet)
+    return new JsonDocument(String(value))
+  if (typeof value === 'number' && !Number.isFinite(value)) throw new TypeError(`JSON cannot hold ${value}`)
   if (Array.isArray(value)) return Array.from(value, draftOf)
   if (
     typeof value !== 'object' ||
@@ -44,7 +48,7 @@ export class Packet {
   /** A copy of the value: undefined if it is missing. Throws unless a rule or `set` declared this very path. */
   get<Value = Json | undefined>(path: string): Value {
     const part = this.exact(path)
-    return part && JSON.parse(part.text)
+    return (part && parseJson(part.text)) as Value
   }
 
   /** Like `get`, but its `text` has every digit, and `set` writes it unchanged. */
