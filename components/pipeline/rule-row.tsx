@@ -103,7 +103,7 @@ export function RuleRow({
   return (
     <li className="flex flex-col gap-1.5">
       <div className="flex gap-1">
-        <div className="grid min-w-0 flex-1 gap-2 sm:grid-cols-3">
+        <div className="grid min-w-0 flex-1 gap-2 sm:grid-cols-[2fr_3fr_2fr]">
           {kind === 'paths' && (
             <Typed
               {...pathInput}
@@ -126,7 +126,9 @@ export function RuleRow({
           )}
           <select
             aria-label={`${label}: test`}
-            className={kind === 'precondition' ? 'control sm:col-span-3' : 'control'}
+            className={
+              kind === 'precondition' ? 'control truncate text-sm sm:col-span-3' : 'control truncate text-sm'
+            }
             value={value.rule}
             onChange={({ target }) => onChange(changedTo(target.value as RuleName, value))}
           >
