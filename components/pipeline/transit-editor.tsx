@@ -48,7 +48,7 @@ export function TransitEditor({ value, onChange, fields = [] }: TransitEditorPro
   return (
     <div className="flex flex-col gap-2">
       {rows.map((row, index) => {
-        // A path is not called wrong while it is still being typed.
+        // The row last typed in waits for a refusal: an error shown on blur moves Save from under the click.
         const shown = isBlank(row) || (editing === index && !refused) ? {} : (faults[index] ?? {})
         const input = (side: 'target' | 'source', at: 0 | 1) => (
           <input
@@ -63,7 +63,6 @@ export function TransitEditor({ value, onChange, fields = [] }: TransitEditorPro
             placeholder={side === 'target' ? 'To: $.buyer' : 'From: $.customer.id'}
             value={row[at]}
             onFocus={() => setEditing(index)}
-            onBlur={() => setEditing(undefined)}
             onChange={({ target }) =>
               change(rows.with(index, at === 0 ? [target.value, row[1]] : [row[0], target.value]))
             }
