@@ -107,6 +107,9 @@ function afterSpaces(line: string, from: number): number {
 /** Prose has no tabs, and its commas and semicolons are followed by a space. */
 function holdsCells(text: string, { separator, width }: Dialect): boolean {
   if (separator === '\t') return text.includes('\t')
-  const tight = text.split(separator).filter((piece) => piece[0] !== ' ').length - 1
+  const pieces = text.split(separator)
+  // Some files put a space after every separator. There, a row's worth of them with numbers between gives it away.
+  if (pieces.length >= width && pieces.some((piece) => /^ \d[\d-]{3,}X?\s*$/m.test(piece))) return true
+  const tight = pieces.filter((piece) => piece[0] !== ' ').length - 1
   return tight >= Math.max(1, Math.floor(width / 3))
 }

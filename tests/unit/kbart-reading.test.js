@@ -192,3 +192,35 @@ test('the command line checks a file and prints its rows', async () => {
   expect(abes).toMatchObject({ code: 1, stdout: expect.stringContaining('The name must be') })
   expect(rows.stdout.trimEnd().split('\n').map(JSON.parse)).toEqual((await read(sample)).rows)
 })
+
+describe('what could be misread silently', () => {
+  const header =
+    'publication_title,print_identifier,online_identifier,date_first_issue_online,notes,publisher_name\n'
+  const sound = 'Weirs,1234-5679,,2001,,Acme\n'
+
+  test.each([
+    ['a line break in a note', 'Locks,2434-561X,,2001,Moved;\nsee the site,Acme\n', '4 row-continued'],
+    ['a footer', 'Total: 1 titles,,,,,\n', '3 totals-row'],
+    ['a separator in a title', 'Law, and Society,1234-5679,2434-561X,2001,\n', '3 shifted'],
+  ])('%s is a fault', async (_, lines, finding) => {
+    expect((await read(header + sound + lines)).findings).toContain(finding)
+  })
+
+  test('a second header with other columns is refused', async () => {
+    await expect(
+      read(`${header}${sound}publication_title,online_identifier,print_identifier\n${sound}`),
+    ).rejects.toThrow('Line 3 is a second header')
+  })
+
+  test('a bare quote takes no next row where spaces follow the separators', async () => {
+    const { rows } = await read(
+      `${header}"Open, 1234-5679, , 2001, , Acme\nThe 12", 2434-561X, , 2002, , Acme\n`,
+    )
+    expect(rows.map(({ publication_title }) => publication_title)).toEqual(['"Open', 'The 12"'])
+  })
+
+  test('a span of two years is no month', async () => {
+    const { rows } = await read(`${header}Weirs,1234-5679,,2001/02,,Acme\n`)
+    expect(rows[0].date_first_issue_online).toBe('2001/02')
+  })
+})

@@ -35,13 +35,15 @@ export async function viewPackage({ db }: Runtime, packageId: string): Promise<z
   return { ...packageName.parse(upload), current: upload.isCurrent ? summarize(upload) : null }
 }
 
-async function queueAgain(sql: Sql, versionId: string, by: string): Promise<string> {
-  const copied =
-    'file_name, package_id, provider, zone, package, date, profile, force, bypass, topic, error_topic'
+/** The rows of `versionId` go to the topics of `audienceId`. */
+async function queueAgain(sql: Sql, versionId: string, by: string, audienceId = versionId): Promise<string> {
+  const copied = 'file_name, package_id, provider, zone, package, date, profile, force, bypass'
   const { rows } = await sql.query<{ id: string }>(
-    `INSERT INTO kbart_upload (id, kind, uploaded_by, ${copied})
-     SELECT gen_random_uuid(), 'again', $2, ${copied} FROM kbart_upload WHERE id = $1 RETURNING id`,
-    [versionId, by],
+    `INSERT INTO kbart_upload (id, kind, uploaded_by, ${copied}, topic, error_topic)
+     SELECT gen_random_uuid(), 'again', $2, ${copied}, audience.* FROM kbart_upload,
+       (SELECT topic, error_topic FROM kbart_upload WHERE id = $3) audience
+     WHERE id = $1 RETURNING id`,
+    [versionId, by, audienceId],
   )
   return onlyRow(rows).id
 }
@@ -71,7 +73,13 @@ export async function withdrawVersion(runtime: Runtime, id: string, by: string):
         'Only a published version can be withdrawn, and only once. Cancel an upload that is held.',
       )
     const restored = await electCurrent(sql, packageId)
-    if (restored && rows[0].wasCurrent) await queueAgain(sql, restored, by)
+    if (!rows[0].wasCurrent) return
+    await sql.query(
+      `UPDATE kbart_upload SET status = 'refused', reason = 'Its version was withdrawn first.', epoch = epoch + 1, finished_at = now()
+       WHERE package_id = $1 AND kind = 'again' AND status = 'checking'`,
+      [packageId],
+    )
+    if (restored) await queueAgain(sql, restored, by, id)
   })
   runtime.hints.send(UPLOAD_QUEUED, 0)
 }

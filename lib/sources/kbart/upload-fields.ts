@@ -35,7 +35,7 @@ export const uploadFields = z.object({
     .meta({ title: 'Date', description: 'When the list was made.' }),
   profile: z
     .enum(PROFILES)
-    .default('standard')
+    .optional()
     .meta({
       title: 'Profile',
       description: "Standard repairs what it can. ABES has kbart2kafka's checks and messages.",
@@ -98,24 +98,46 @@ export async function describeUpload(
     0,
     20,
   )
-  const current = await db.kbartUpload.findFirst({
-    where: { packageId, isCurrent: true },
+  const earlier = await db.kbartUpload.findFirst({
+    where: { packageId, kind: { not: 'again' }, status: { not: 'refused' } },
     omit: { report: true },
+    orderBy: { createdAt: 'desc' },
   })
+  // A topic of the package's own has consumers that expect one format.
+  const keepsOwnTopic = earlier && earlier.topic !== ROWS_TOPIC && !given.topic
+  const profile = given.profile ?? (keepsOwnTopic ? earlier.profile : 'standard')
+  if (profile === 'abes') refuseContradiction(named, given)
   return {
     ...given,
     ...flags,
+    profile,
     fileName,
     namePattern: namePattern(fileName),
     packageId,
     // The package keeps its spelling, and so its messages keep their keys.
-    provider: current?.provider ?? provider,
-    zone: current?.zone ?? zone,
-    package: current?.package ?? name,
+    provider: earlier?.provider ?? provider,
+    zone: earlier?.zone ?? zone,
+    package: earlier?.package ?? name,
     date,
-    topic: given.topic ?? current?.topic ?? ROWS_TOPIC,
-    errorTopic: given.errorTopic ?? current?.errorTopic ?? ERRORS_TOPIC,
+    topic: given.topic ?? earlier?.topic ?? ROWS_TOPIC,
+    errorTopic: given.errorTopic ?? earlier?.errorTopic ?? ERRORS_TOPIC,
   }
+}
+
+/** ABES's consumers read all of these from the file's name, which is in each message's key. */
+function refuseContradiction(
+  named: ReturnType<typeof parseFileName>,
+  given: z.output<typeof uploadFields>,
+): void {
+  const fields = (['provider', 'zone', 'package', 'date', 'bypass'] as const).filter(
+    (field) => given[field] !== undefined && given[field] !== named[field],
+  )
+  const message = 'In the ABES profile this must be what the file name says. Rename the file'
+  if (fields.length > 0)
+    throw invalidFields(
+      fields.map((field) => ({ field, message })),
+      422,
+    )
 }
 
 export const suggestion = uploadFields

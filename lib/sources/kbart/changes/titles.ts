@@ -3,13 +3,15 @@ import { WEB_ADDRESS } from '@/lib/sources/kbart/reading/field-rules'
 import { identifierKey } from '@/lib/sources/kbart/reading/identifiers'
 import { escaped, unpackRow } from '@/lib/sources/kbart/store/cell-text'
 
+const PLACEHOLDER = /^(#?n\/?a|null|nil|none|unknown|tb[acd]|[-–?.0]+)$/i
+const idOf = (id = '') => (id.length < 8 && PLACEHOLDER.test(id) ? '' : id)
 const identifierOf = (values: string[], at: number) => identifierKey(values[at] as string)
 const linkOf = (values: string[]) =>
   WEB_ADDRESS.test(values[AT.title_url] as string) ? (values[AT.title_url] as string) : ''
 
 /** What tells a row's title from the package's others. Several rows may share it. */
 export const titleKey = (values: string[]): string =>
-  values[AT.title_id] ||
+  idOf(values[AT.title_id]) ||
   identifierOf(values, AT.online_identifier) ||
   identifierOf(values, AT.print_identifier) ||
   linkOf(values) ||
@@ -19,7 +21,7 @@ export const titleKey = (values: string[]): string =>
 export function packedTitleKey(packed: string): string {
   let start = 0
   for (let column = 0; column < AT.title_id; column++) start = packed.indexOf('\t', start) + 1
-  const id = packed.slice(start, packed.indexOf('\t', start))
+  const id = idOf(packed.slice(start, packed.indexOf('\t', start)))
   return id && !id.includes('\\') ? id : titleKey(unpackRow(packed).values)
 }
 
@@ -28,7 +30,7 @@ export function traitsOf(rows: string[][]): string[][] {
   const all = (read: (values: string[]) => string | string[]) =>
     [...new Set(rows.flatMap(read))].filter(Boolean)
   return [
-    all((values) => values[AT.title_id] as string),
+    all((values) => idOf(values[AT.title_id])),
     all((values) => [identifierOf(values, AT.online_identifier), identifierOf(values, AT.print_identifier)]),
     all(linkOf),
     all((values) => (values[AT.publication_title] as string).toLowerCase()),

@@ -94,7 +94,8 @@ async function addErrors(
       faults.map((fault) => format.fault(described, fault)),
     )
   }
-  if (isRefused && !hasFaults)
+  // ABES's closing lines after faults already say it.
+  if (isRefused && !(hasFaults && described.profile === 'abes'))
     await outbox.add(upload.errorTopic, [format.refusal(described, verdict.reason ?? '')])
   const outcome = contents ? { published: contents.rows } : hasFaults ? 'faulty' : 'refused'
   await outbox.add(upload.errorTopic, format.closing(described, outcome))

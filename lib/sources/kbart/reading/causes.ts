@@ -18,7 +18,11 @@ export const CAUSES = {
     'Look for a stray or missing separator or line break before this cell.',
   ),
   'no-title': fault('The row has no publication_title.', 'Fill it in, or remove the row.'),
-  'totals-row': fault('The row holds totals, not a title.', 'Remove it.'),
+  'totals-row': fault('The row holds totals or a closing remark, not a title.', 'Remove it.'),
+  'row-continued': fault(
+    'The line looks like the rest of the row above, broken off by a line break in a cell.',
+    'Join the two lines.',
+  ),
   undecodable: fault(
     "Some bytes are not text in the file's encoding.",
     'Type the marked characters again, and save the whole file as UTF-8.',

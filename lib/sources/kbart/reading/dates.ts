@@ -46,6 +46,8 @@ export function readDate(written: string): Readings | undefined {
 }
 
 function readYearFirst(text: string) {
+  // 2001/02 may be a volume that spans two years.
+  if (/^\d\d\d\d\/\d\d$/.test(text) && +text.slice(5) === +text.slice(2, 4) + 1) return undefined
   const [, year, month, day] =
     /^(\d{4})(?:[-/.–年](\d\d?)(?:月|[-/.–月](\d\d?)日?)?)?$/.exec(text) ??
     /^(\d{4})(\d\d)(\d\d)?$/.exec(text) ??

@@ -16,6 +16,10 @@ const LANDMARKS: [column: string, pattern: RegExp][] = [
 /** Columns in which such a value may well be meant. */
 const FREE_TEXT = /title$|title_id$|notes|identifier|monograph_(volume|edition)|^num_first/
 
+const IDENTIFIER_NOT_YEARS = /^(?![12]\d{3}-[12]\d{3}$)\d{4}-\d{3}[\dX]$|^97[89][\d-]{10}/
+const FOOTER =
+  /^(grand |sub)?totals?(:?$|( \w+)?: *\d)|^((report|list|file) )?(generated|exported) (on|at|by|\d)|^end of (file|report|list)/i
+
 export interface Misplacement {
   code: CauseCode
   cell: number
@@ -28,7 +32,12 @@ export function placementChecker(names: string[], isText: boolean): (row: Row) =
   const findShift = shiftFinder(names)
   const telling = ['print_identifier', 'online_identifier', 'title_url'].map((name) => names.indexOf(name))
 
+  const firstDateAt = names.indexOf('date_first_issue_online')
+  let widthBefore = 0
+
   return ({ cells, text }) => {
+    const completesRowBefore = isText && widthBefore > 1 && widthBefore + cells.length - 1 === names.length
+    widthBefore = cells.length
     if (isText && cells.length === 1) return { code: 'no-separator', cell: 0 }
     for (let cell = names.length; cell < cells.length; cell++)
       if (cells[cell]?.trim()) return { code: 'beyond-columns', cell }
@@ -36,7 +45,10 @@ export function placementChecker(names: string[], isText: boolean): (row: Row) =
     const title = cells[titleAt]?.trim()
     if (!title) return { code: 'no-title', cell: titleAt }
     if ((text ?? cells.join()).length > MAX_ROW_LENGTH) return { code: 'row-too-long', cell: -1 }
-    if (/^(grand |sub)?totals?:?$/i.test(title) && !telling.some((at) => namesTitle(cells[at])))
+    if (completesRowBefore && !telling.some((at) => namesTitle(cells[at])))
+      return { code: 'row-continued', cell: titleAt }
+    if (IDENTIFIER_NOT_YEARS.test(cells[firstDateAt] ?? '')) return { code: 'shifted', cell: firstDateAt }
+    if (FOOTER.test(title) && !telling.some((at) => namesTitle(cells[at])))
       return { code: 'totals-row', cell: titleAt }
     const cell = findShift(cells)
     return cell === undefined ? undefined : { code: 'shifted', cell }

@@ -51,8 +51,15 @@ export async function readStandard(bytes: Bytes, options: ReadOptions): Promise<
     read(row, note) {
       const { cells } = row
       seen.lastIsShort = false
-      if (cells[titlePlace]?.trim() === titleHeading?.trim() && scoreHeader(cells) > 0)
+      if (cells[titlePlace]?.trim() === titleHeading?.trim() && scoreHeader(cells) > 0) {
+        if (
+          cells.some((cell, at) => cell.trim() && lettersOf(cell) !== lettersOf(table.header.cells[at] ?? ''))
+        )
+          throw unreadable(
+            `Line ${row.line} is a second header, with other columns than the first. Upload the two lists as separate files.`,
+          )
         return void note('header-again', -1)
+      }
       const isUnusual = row.text === undefined || UNUSUAL.test(row.text)
       const damaged = isUnusual ? cells.findIndex((cell) => !cell.isWellFormed()) : -1
       if (damaged >= 0) return void note('undecodable', damaged)
