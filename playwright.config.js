@@ -19,7 +19,7 @@ export default defineConfig({
   testDir: 'tests/browser',
   timeout: 120_000,
   expect: { timeout: 20_000 },
-  workers: 1,
+  workers: 2,
   reporter: 'list',
   use: { launchOptions: { executablePath }, viewport: { width: 1360, height: 900 }, actionTimeout: 20_000 },
 })

@@ -21,7 +21,7 @@ const steps = [
   },
   {
     label: 'the SDK',
-    inputs: ['lib/sdk', 'lib/pipeline/rules', 'scripts/build-sdk.js'],
+    inputs: ['lib/sdk', 'lib/pipeline/rules', 'lib/pipeline/document.ts', 'scripts/build-sdk.js'],
     output: 'dist/sdk',
     build: buildSdk,
   },

@@ -7,6 +7,7 @@ const withQuery = (path: string, query: Record<string, string | undefined>) => {
 export const links = {
   topic: (name: string) => `/topics/${name}`,
   message: (id: string) => `/messages/${id}`,
+  script: (name: string) => `/scripts/${name}`,
   group: (name: string) => `/groups/${name}`,
   subscription: (group: string, topic: string) => `/groups/${group}/${topic}`,
   subscribe: (given: { group?: string; topic?: string } = {}) => withQuery('/subscribe', given),

@@ -2,6 +2,7 @@ import { useRouter } from 'next/navigation'
 import { useState } from 'react'
 import { type Answer, api, fieldError } from '@/components/api/client'
 import { useAction } from '@/components/api/hooks'
+import { links } from '@/components/api/links'
 import { TextField } from '@/components/form/field'
 import { Form } from '@/components/form/form'
 import { BacktestDialog } from '@/components/pipeline/backtest'
@@ -10,7 +11,6 @@ import { pipelineOf, useTopicFields } from '@/components/pipeline/pipeline'
 import { Button } from '@/components/ui/button'
 import { Card } from '@/components/ui/page'
 import { syntaxFault } from '@/lib/pipeline/script/syntax'
-import { scriptLink } from './links'
 import { ScriptBacktest } from './script-backtest'
 import { ScriptField } from './script-field'
 import { TryCard, type TrySubject } from './try-card'
@@ -56,7 +56,7 @@ export function ScriptForm({ script }: { script?: Answer<'GET /scripts/{name}'> 
       inline: true,
       done: (saved) => `Saved version ${saved.version}.`,
       onDone: (saved) =>
-        script ? change({ note: '', basedOn: saved.version }) : router.push(scriptLink(name)),
+        script ? change({ note: '', basedOn: saved.version }) : router.push(links.script(name)),
     },
   )
   const isSaved = script !== undefined && draft.source === source && draft.description === description

@@ -3,6 +3,7 @@
 import { Plus } from 'lucide-react'
 import type { Answer } from '@/components/api/client'
 import { useApi } from '@/components/api/hooks'
+import { links } from '@/components/api/links'
 import { ButtonLink } from '@/components/ui/button'
 import { counted } from '@/components/ui/format'
 import { List } from '@/components/ui/list'
@@ -12,13 +13,12 @@ import { EmptyState } from '@/components/ui/states'
 import type { Column } from '@/components/ui/table'
 import { RelativeTime } from '@/components/ui/time'
 import { useListState } from '@/components/ui/url-state'
-import { scriptLink } from './links'
 
 const COLUMNS: Column<Answer<'GET /scripts'>['items'][number]>[] = [
   {
     title: 'Name',
     sort: 'name',
-    cell: ({ name, description }) => <NameCell name={name} href={scriptLink(name)} note={description} />,
+    cell: ({ name, description }) => <NameCell name={name} href={links.script(name)} note={description} />,
   },
   { title: 'Used by', sort: 'uses', numeric: true, cell: ({ uses }) => counted(uses, 'subscription') },
   { title: 'Version', numeric: true, minor: true, cell: ({ version }) => version },

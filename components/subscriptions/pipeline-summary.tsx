@@ -1,8 +1,8 @@
 import Link from 'next/link'
 import { useApi } from '@/components/api/hooks'
+import { links } from '@/components/api/links'
 import { isEmpty, type PipelineSettings, pipelineOf } from '@/components/pipeline/pipeline'
 import { RuleList } from '@/components/pipeline/rule-list'
-import { scriptLink } from '@/components/scripts/links'
 import { CodeBlock } from '@/components/ui/code'
 import { formatCount } from '@/components/ui/format'
 import { Card, Facts } from '@/components/ui/page'
@@ -35,7 +35,7 @@ function Steps({ rules, script, sharedScript, onScriptError, transit }: Pipeline
   const mappings = Object.entries(transit).map(([target, source]) => `${target} ← ${source}`)
   const own = script.trim() ? <CodeBlock text={script} label="the script" /> : null
   const scriptView = sharedScript ? (
-    <Link href={scriptLink(sharedScript)} className="link">
+    <Link href={links.script(sharedScript)} className="link">
       {sharedScript}
     </Link>
   ) : (

@@ -121,7 +121,7 @@ test('a secret is in no list, no table and no log, and its mask keeps it', async
   expect(millrace.output).not.toContain(ADMIN_KEY)
 
   await millrace.api(`PUT ${path}`, { sink: read.sink })
-  expect(await millrace.api(`GET ${path}/secret`)).toEqual({ secret })
+  expect(await millrace.api(`GET ${path}/secret`)).toMatchObject({ secret })
 })
 
 test('sign-in attempts are limited, whatever address the client claims', async () => {

@@ -3,7 +3,6 @@ import path from 'node:path'
 import pg from 'pg'
 import { expect, test } from 'vitest'
 import { decodeBatch } from '@/lib/log/batch-format'
-import { ROWS_TOPIC } from '@/lib/sources/kbart/uploads'
 import { startEndpoint, useMillrace } from '../support/fixtures.js'
 import { numbered } from '../support/millrace.js'
 import { startSecondServer } from '../support/second-server.js'
@@ -145,7 +144,7 @@ test('delayed and immediate messages never share a topic', async () => {
 })
 
 test('a source is refused a delay topic', async () => {
-  await millrace.api(`PUT /topics/${ROWS_TOPIC}`, { delayed: true })
+  await millrace.api('PUT /topics/kbart.rows', { delayed: true })
   const file = new URL('../samples/Weirside_Global_RiverStudies_2026-11-02.txt', import.meta.url)
   const { id } = (await millrace.upload(path.basename(file.pathname), readFileSync(file))).body
   await expect

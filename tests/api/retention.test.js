@@ -37,7 +37,7 @@ test('retention removes what is old and finished, and nothing else', async () =>
     oldTopic(800, { retentionHours: null }),
     oldTopic(6),
     oldTopic(8),
-    oldTopic(8),
+    oldTopic(0),
     oldTopic(8, { queues: 2 }),
   ])
   const idle = await millrace.subscribe(stopped, { sink }, { start: false })
@@ -46,6 +46,8 @@ test('retention removes what is old and finished, and nothing else', async () =>
     const { progress } = await millrace.subscribe(topic, { sink })
     await expect.poll(progress).toMatchObject({ delivered: 10 })
   }
+  // Only now, or retention could run between this topic's two subscriptions.
+  await age(stuck, 8)
   await millrace.publish(finished, numbered(3, 2, 10))
   await millrace.subscribe(finished, { sink, startAt: 'latest' }, { start: false })
 

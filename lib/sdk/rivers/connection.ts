@@ -1,4 +1,4 @@
-import { type JsonDocument, parseDocument, type Unreadable } from '@/lib/pipeline/rules/document'
+import { type JsonDocument, parseDocument, type Unreadable } from '@/lib/pipeline/document'
 import type { Participant } from '@/lib/pipeline/rules/envelope'
 import { type Eventually, inTurn } from './in-turn'
 import { type Fields, type Packet, textOf } from './packet'

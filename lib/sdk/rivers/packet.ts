@@ -1,11 +1,5 @@
 import { LosslessNumber } from 'lossless-json'
-import {
-  type Draft,
-  type Json,
-  JsonDocument,
-  type JsonObject,
-  writeDraft,
-} from '@/lib/pipeline/rules/document'
+import { type Draft, type Json, JsonDocument, type JsonObject, writeDraft } from '@/lib/pipeline/document'
 import { envelopeFor, joined, localTime, type Participant } from '@/lib/pipeline/rules/envelope'
 import { parseJson } from '@/lib/sdk/json'
 

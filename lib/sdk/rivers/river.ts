@@ -1,5 +1,5 @@
+import { isObject, type JsonObject, parseDocument, Unreadable } from '@/lib/pipeline/document'
 import { compileChecks, type Verdict, verdictOnNonObject } from '@/lib/pipeline/rules/compile'
-import { isObject, type JsonObject, parseDocument, Unreadable } from '@/lib/pipeline/rules/document'
 import { envelopeFor } from '@/lib/pipeline/rules/envelope'
 import type { Rule } from '@/lib/pipeline/rules/table'
 import type { Arrival, MessageContext, MessageMetadata, RapidsConnection, Reading } from './connection'

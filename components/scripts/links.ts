@@ -1,1 +1,0 @@
-export const scriptLink = (name: string) => `/scripts/${name}`

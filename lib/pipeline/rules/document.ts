@@ -1,2 +1,0 @@
-// The SDK may import this folder alone, and rules cannot be run without a document.
-export * from '@/lib/pipeline/document'
