@@ -1,9 +1,11 @@
 // Usage: npm run bench [-- SUITE... --rounds N]. Each file in suites/ is one suite.
+import { spawnSync } from 'node:child_process'
 import { readdirSync } from 'node:fs'
 import { availableParallelism } from 'node:os'
 import path from 'node:path'
 import { parseArgs } from 'node:util'
 import { stopEverything } from './support/processes.js'
+import { watchSteal } from './support/steal.js'
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -16,6 +18,17 @@ if (unknown) {
   process.exit(1)
 }
 
+// A process for each suite, so that nothing one leaves behind can slow the next.
+if (positionals.length !== 1) {
+  for (const name of positionals.length > 0 ? positionals : known) {
+    const { status } = spawnSync(process.execPath, [import.meta.filename, name, '--rounds', values.rounds], {
+      stdio: 'inherit',
+    })
+    if (status !== 0) process.exit(status ?? 1)
+  }
+  process.exit()
+}
+
 for (const signal of ['SIGINT', 'SIGTERM'])
   process.on(signal, () => stopEverything().then(() => process.exit(1)))
 process.on('uncaughtException', (error) => {
@@ -23,14 +36,16 @@ process.on('uncaughtException', (error) => {
   void stopEverything().then(() => process.exit(1))
 })
 console.log(
-  `Node ${process.version}, ${availableParallelism()} ${process.arch} cores, medians of ${values.rounds} interleaved rounds`,
+  `\n${positionals[0]}: Node ${process.version}, ${availableParallelism()} ${process.arch} cores, medians of ${values.rounds} interleaved rounds`,
 )
-for (const name of positionals.length > 0 ? positionals : known) {
-  const { default: suite } = await import(`./suites/${name}.js`)
-  try {
-    await suite({ rounds: Number(values.rounds) })
-  } finally {
-    await stopEverything()
-  }
+const { default: suite } = await import(`./suites/${positionals[0]}.js`)
+const stolenSince = watchSteal()
+try {
+  await suite({ rounds: Number(values.rounds) })
+  const stolen = stolenSince()
+  if (stolen !== undefined)
+    console.log(`\nThe host took ${Math.round(100 * stolen)}% of the CPU time meanwhile.`)
+} finally {
+  await stopEverything()
 }
 process.exit()
