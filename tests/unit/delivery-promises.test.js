@@ -1,9 +1,6 @@
 import fc from 'fast-check'
-import { expect, inject, onTestFinished, test } from 'vitest'
-import { migrate } from '@/lib/platform/migrate'
-import { openRuntime } from '@/lib/platform/runtime'
-import { newDatabase } from '../support/fixtures.js'
-import { ROOT } from '../support/millrace.js'
+import { expect, test } from 'vitest'
+import { simulate } from '../support/simulate.js'
 import { Simulation } from '../support/simulation.js'
 
 const settings = fc.record({
@@ -52,27 +49,7 @@ const steps = fc.array(
 )
 
 test('through failures, crashes, resets and lease changes, every message arrives, in order, and is accounted for', async () => {
-  const databaseUrl = await newDatabase()
-  await migrate(databaseUrl, ROOT)
-  const runtime = await openRuntime({
-    databaseUrl,
-    redisUrl: inject('redisUrl'),
-    encryptionKey: 'k'.repeat(32),
-  })
-  onTestFinished(runtime.close)
-  const seen = new Set()
-
-  const property = fc.asyncProperty(settings, steps, async (chosen, script) => {
-    const simulation = await new Simulation(runtime, chosen).open()
-    for (const [method, ...args] of script) await simulation[method](...args)
-    await simulation.finish()
-    for (const event of simulation.seen) seen.add(event)
-  })
-  await fc.assert(property, {
-    seed: Number(process.env.SEED ?? 1),
-    numRuns: Number(process.env.RUNS ?? 80),
-    endOnFailure: true,
-  })
+  const seen = await simulate(Simulation, settings, steps, 80)
   expect([...seen].sort()).toEqual([
     'a death',
     'a held key',

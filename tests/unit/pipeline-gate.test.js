@@ -1,9 +1,6 @@
 import fc from 'fast-check'
-import { expect, inject, onTestFinished, test } from 'vitest'
-import { migrate } from '@/lib/platform/migrate'
-import { openRuntime } from '@/lib/platform/runtime'
-import { newDatabase } from '../support/fixtures.js'
-import { ROOT } from '../support/millrace.js'
+import { expect, test } from 'vitest'
+import { simulate } from '../support/simulate.js'
 import { Simulation } from '../support/simulation.js'
 
 const idOf = ({ queue, offset }) => `${queue}:${offset}`
@@ -102,21 +99,6 @@ const steps = fc.array(
 )
 
 test('through edits, retries and crashes, only what the current pipeline passed is sent, in order', async () => {
-  const databaseUrl = await newDatabase()
-  await migrate(databaseUrl, ROOT)
-  const runtime = await openRuntime({
-    databaseUrl,
-    redisUrl: inject('redisUrl'),
-    encryptionKey: 'k'.repeat(32),
-  })
-  onTestFinished(runtime.close)
-  const seen = new Set()
-  const property = fc.asyncProperty(settings, steps, async (chosen, script) => {
-    const simulation = await new Piped(runtime, chosen).open()
-    for (const [method, ...args] of script) await simulation[method](...args)
-    await simulation.finish()
-    for (const event of simulation.seen) seen.add(event)
-  })
-  await fc.assert(property, { seed: 1, numRuns: Number(process.env.RUNS ?? 40), endOnFailure: true })
+  const seen = await simulate(Piped, settings, steps, 40)
   expect([...seen]).toEqual(expect.arrayContaining(['a death', 'a held key', 'a run of one key', 'parking']))
 }, 300_000)
