@@ -1,7 +1,6 @@
 import { z } from 'zod'
 import { decodeCopy, encodeCopy } from '@/lib/log/batch-format'
-import { MAX_MESSAGE_BYTES } from '@/lib/log/message'
-import { messageTooLarge, parseSingle } from '@/lib/log/parse-publish'
+import { parseSingle } from '@/lib/log/parse-publish'
 import { transaction } from '@/lib/platform/postgres'
 import { invalidFields } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
@@ -29,7 +28,6 @@ export async function resendEdited(
   if (body.toString(edit.encoding) !== edit.body) {
     throw invalidFields([{ field: 'body', message: `This is not valid ${edit.encoding}` }])
   }
-  if (body.length > MAX_MESSAGE_BYTES) throw messageTooLarge('The body')
   const message = encodeCopy(parseSingle(body, { envelope, key, keyPath: undefined }))
   await runtime.sql.query('UPDATE dead_letter SET message = $2 WHERE id = $1', [id, message])
   if ((await resendDeadLetters(runtime, { ids: [id], search: '' })) === 0) throw unknownDeadLetter(id)

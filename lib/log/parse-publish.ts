@@ -28,6 +28,7 @@ export const messageTooLarge = (what: string) =>
 
 /** The body as one message, byte for byte. */
 export function parseSingle(body: Buffer, options: PublishOptions): NewMessage {
+  if (body.length > MAX_MESSAGE_BYTES) throw messageTooLarge('The body')
   if (body.length === 0) throw new Problem(400, 'The body is empty. Send the message as the request body.')
   if (isJson(options.envelope.contentType)) return jsonMessage(body, 1, options)
   if (options.keyPath) {

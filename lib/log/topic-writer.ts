@@ -8,6 +8,9 @@ export interface QueueBatch extends EncodedBatch {
   queue: number
 }
 
+/** The hash is part of the stored format: a key must never move. */
+export const queueOfKey = (key: string, queues: number) => crc32(key) % queues
+
 /** Spreads messages over a topic's queues and collects each queue's into batches. */
 export class TopicWriter {
   /** How many messages each queue has been given. */
@@ -27,10 +30,11 @@ export class TopicWriter {
     if (this.topic.queues > 1) this.keylessQueue = randomInt(this.topic.queues)
   }
 
-  /** Returns the message's queue. The hash is part of the stored format: a key must never move. */
+  /** Returns the message's queue. */
   add(message: NewMessage): number {
     const { queues } = this.topic
-    const queue = message.key === undefined || queues === 1 ? this.keylessQueue : crc32(message.key) % queues
+    const queue =
+      message.key === undefined || queues === 1 ? this.keylessQueue : queueOfKey(message.key, queues)
     this.counts[queue] = (this.counts[queue] ?? 0) + 1
     const full = this.writers[queue]?.add(message)
     if (full) this.batches.push({ queue, ...full })

@@ -1,8 +1,8 @@
 import type { z } from 'zod'
 import type { Actor } from '@/lib/access/actor'
 import { batchRequest, packedBatchHead } from '@/lib/api/operations/pull'
-import { type Envelope, MAX_MESSAGE_BYTES, type NewMessage } from '@/lib/log/message'
-import { messageTooLarge, parseSingle } from '@/lib/log/parse-publish'
+import type { Envelope, NewMessage } from '@/lib/log/message'
+import { parseSingle } from '@/lib/log/parse-publish'
 import { type FieldError, invalidFields, Problem, parseOrRefuse } from '@/lib/platform/problem'
 import { parseJsonBody } from './request-bodies'
 
@@ -54,7 +54,6 @@ function toMessages<Given extends Described>(
     }
     try {
       const body = bodyOf(given)
-      if (body.length > MAX_MESSAGE_BYTES) throw messageTooLarge('The body')
       messages.push(parseSingle(body, { envelope, key: key ?? undefined, keyPath: undefined }))
     } catch (error) {
       if (!(error instanceof Problem)) throw error

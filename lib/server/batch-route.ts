@@ -1,16 +1,17 @@
 import { createHash } from 'node:crypto'
 import type { IncomingMessage } from 'node:http'
-import { crc32 } from 'node:zlib'
 import type { Actor } from '@/lib/access/actor'
 import type { Receipt } from '@/lib/log/append'
 import { needsTime } from '@/lib/log/delayed/refusals'
 import { messageId, type NewMessage, type TopicRef } from '@/lib/log/message'
-import { Publisher } from '@/lib/log/publisher'
+import type { Publisher } from '@/lib/log/publisher'
+import { queueOfKey } from '@/lib/log/topic-writer'
 import { Problem } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
 import { PACKED } from '@/lib/sinks/pull/wire'
 import { parseJsonBatch, parsePackedBatch } from './batch-body'
 import { requestBodies } from './request-bodies'
+import { shortHeader } from './request-headers'
 
 // Holds a 4 MiB message even if JSON must escape every byte of it.
 const LIMIT = {
@@ -20,18 +21,15 @@ const LIMIT = {
 
 /** `POST /topics/{topic}/batches`: messages that each have their own key, type and properties. */
 export class BatchRoute {
-  private readonly publisher: Publisher
-
-  constructor(private readonly runtime: Runtime) {
-    this.publisher = new Publisher(runtime)
-  }
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly publisher: Publisher,
+  ) {}
 
   async answer(request: IncomingMessage, actor: Actor, topicName: string) {
     const topic = await this.publisher.topic(topicName)
     if (topic.delayed) throw needsTime(topic)
-    const key = request.headers['idempotency-key']?.toString()
-    if (key && key.length > 255)
-      throw new Problem(400, 'The idempotency-key header is longer than 255 characters.')
+    const key = shortHeader(request, 'idempotency-key')
     const parse = request.headers['content-type'] === PACKED ? parsePackedBatch : parseJsonBatch
     return requestBodies.read(request, LIMIT, async (body) => {
       const messages = parse(body, actor)
@@ -58,7 +56,7 @@ export class BatchRoute {
 
 /** Messages without a key went together, to the one queue that has more than its keyed ones. */
 function idsOf(topic: TopicRef, messages: NewMessage[], { ranges }: Receipt): string[] {
-  const queues = messages.map(({ key }) => (key === undefined ? undefined : crc32(key) % topic.queues))
+  const queues = messages.map(({ key }) => (key === undefined ? undefined : queueOfKey(key, topic.queues)))
   const keyless = ranges.find(
     ({ queue, count }) => queues.filter((own) => own === queue).length < count,
   )?.queue

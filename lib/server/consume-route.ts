@@ -34,8 +34,6 @@ export class ConsumeRoute {
   ): Promise<void> {
     const [, group = '', topic = '', action] = match.map(decodeSegment)
     const name = { group, topic }
-    if (`${group}${topic}`.includes('\0'))
-      throw new Problem(400, 'The address holds a NUL character. Remove it.')
     if (request.url?.includes('?'))
       throw new Problem(400, 'Give the options in a JSON body, not in the address.')
     const read = <Schema extends z.ZodType>(schema: Schema) =>

@@ -4,6 +4,7 @@ import type { Gate } from '@/lib/access/gate'
 import { CLIENT_ADDRESS_HEADER, SIGN_IN_ROUTES, type SignIn } from '@/lib/access/sign-in'
 import { API_ROOT } from '@/lib/api/operation'
 import { decodeSegment } from '@/lib/api/router'
+import { Publisher } from '@/lib/log/publisher'
 import { Problem } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
 import { BatchRoute } from './batch-route'
@@ -45,8 +46,9 @@ export function createFrontDoor({
   next,
   workerIsUp,
 }: Parts): RequestListener {
-  const publish = new PublishRoute(runtime)
-  const batches = new BatchRoute(runtime)
+  const publisher = new Publisher(runtime)
+  const publish = new PublishRoute(publisher)
+  const batches = new BatchRoute(runtime, publisher)
   const metrics = createMetrics(runtime)
   const answerSignIn = toNodeHandler(signIn)
 

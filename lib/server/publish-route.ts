@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer'
 import { createHash } from 'node:crypto'
 import type { IncomingMessage } from 'node:http'
 import { LRUCache } from 'lru-cache'
@@ -16,13 +15,12 @@ import {
   parseLines,
   parseSingle,
 } from '@/lib/log/parse-publish'
-import { Publisher } from '@/lib/log/publisher'
+import type { Publisher } from '@/lib/log/publisher'
 import { JsonPath } from '@/lib/platform/json-path'
 import { Problem, parseOrRefuse } from '@/lib/platform/problem'
-import type { Runtime } from '@/lib/platform/runtime'
 import { requestBodies } from './request-bodies'
+import { shortHeader, textHeader } from './request-headers'
 
-const MAX_HEADER_TEXT = 255
 const MAX_PROPERTIES_BYTES = 4096
 // Each message is stored with its own envelope and key, so many short lines multiply them.
 const MAX_STORED_BYTES = 256 * 1024 * 1024
@@ -35,7 +33,6 @@ const properties = z.record(z.string(), z.string())
 
 /** `POST /topics/{topic}/messages`, answered ahead of Next.js, whose handlers cost 30 times as much. */
 export class PublishRoute {
-  private readonly publisher: Publisher
   private readonly keyPaths = new LRUCache<string, { keyPath: JsonPath | undefined }>({
     max: 1_000,
     memoMethod: (query) => {
@@ -45,9 +42,7 @@ export class PublishRoute {
   })
   private lastEnvelope: { actor: Actor; headers: string; envelope: Envelope } | undefined
 
-  constructor(runtime: Runtime) {
-    this.publisher = new Publisher(runtime)
-  }
+  constructor(private readonly publisher: Publisher) {}
 
   async answer(
     request: IncomingMessage,
@@ -128,20 +123,6 @@ export class PublishRoute {
     }
     return this.lastEnvelope.envelope
   }
-}
-
-function shortHeader(request: IncomingMessage, name: string): string | undefined {
-  const value = request.headers[name]?.toString()
-  if (!value || value.length <= MAX_HEADER_TEXT) return value || undefined
-  throw new Problem(400, `The ${name} header is longer than ${MAX_HEADER_TEXT} characters.`)
-}
-
-/** Node reads headers as Latin-1, which is what `fetch` sends; curl and most others send UTF-8. */
-function textHeader(request: IncomingMessage, name: string): string | undefined {
-  const value = request.headers[name]?.toString()
-  if (!value) return undefined
-  const bytes = Buffer.from(value, 'latin1')
-  return isUtf8(bytes) ? bytes.toString() : value
 }
 
 function parseProperties(text: string): Record<string, string> {

@@ -35,7 +35,6 @@ export interface Failure {
 export type Outcome =
   /** `slowDown` cuts the rate to a tenth for a while. `append` commits together with the delivery. */
   | { kind: 'delivered'; slowDown?: boolean; append?: { topic: TopicRef; message: NewMessage } }
-  | { kind: 'filtered' }
   /** The sink withdrew the batch before any consumer saw it. Nothing is counted. */
   | { kind: 'unsent' }
   /** Spends `errorRetryTimes`. */

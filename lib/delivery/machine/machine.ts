@@ -180,13 +180,10 @@ export class Machine {
 
   private succeed(entry: LoadedEntry, outcome: Exclude<Outcome, Failed | Unsent>, now: number): void {
     const { journal, lanes } = this.backlog
-    if (outcome.kind === 'filtered') journal.filter('Declined by the sink')
-    else {
-      journal.delivered++
-      this.breaker.answered()
-      if (outcome.append) journal.append(outcome.append)
-      if (outcome.slowDown) this.pacer.slowDown(now)
-    }
+    journal.delivered++
+    this.breaker.answered()
+    if (outcome.append) journal.append(outcome.append)
+    if (outcome.slowDown) this.pacer.slowDown(now)
     this.finish(entry)
     entry.unload()
     lanes.remove(entry)
