@@ -3,12 +3,23 @@ import { once } from 'node:events'
 import { logger } from '@/lib/platform/logger'
 import { openRuntime } from '@/lib/platform/runtime'
 import { type Connections, readSettings } from '@/lib/platform/settings'
+import { startDatasets } from './datasets'
 import { startDelayed } from './delayed'
 import { startDelivery } from './deliver'
 import { startHousekeeping } from './housekeeping'
+import { startKafkaSources } from './kafka'
 import { startKbart } from './kbart'
+import { startPolling } from './poll'
 
-const DUTIES = [startDelivery, startDelayed, startKbart, startHousekeeping]
+const DUTIES = [
+  startDelivery,
+  startDelayed,
+  startKbart,
+  startPolling,
+  startDatasets,
+  startKafkaSources,
+  startHousekeeping,
+]
 const ORPHAN_GRACE_MS = 3_000
 
 logger.level = readSettings().logLevel

@@ -12,6 +12,11 @@ export const links = {
   subscription: (group: string, topic: string) => `/groups/${group}/${topic}`,
   subscribe: (given: { group?: string; topic?: string } = {}) => withQuery('/subscribe', given),
   deadLetters: (group?: string, topic?: string) => withQuery('/dead-letters', { group, topic }),
+  poller: (name: string) => `/pollers/${name}`,
+  dataset: (name: string) => `/datasets/${name}`,
+  datasetRun: (name: string, run: string) => `/datasets/${name}/runs/${run}`,
+  kafkaSource: (name: string) => `/kafka/${name}`,
+  trace: (text: string) => withQuery('/trace', { text }),
   upload: (id: string) => `/kbart/uploads/${id}`,
   kbartPackage: (id: string) => `/kbart/packages/${id}`,
 }

@@ -1,4 +1,19 @@
-import { Braces, Gauge, Layers, Library, type LucideIcon, MailX, Settings, Users } from 'lucide-react'
+import {
+  Bell,
+  Braces,
+  Cable,
+  Cpu,
+  Gauge,
+  Layers,
+  Library,
+  type LucideIcon,
+  MailX,
+  RadioTower,
+  Route,
+  Settings,
+  Sheet,
+  Users,
+} from 'lucide-react'
 
 export interface Destination {
   label: string
@@ -9,8 +24,22 @@ export interface Destination {
 }
 
 export const SECTIONS: { title?: string; items: Destination[] }[] = [
-  { items: [{ label: 'Overview', href: '/', icon: Gauge }] },
-  { title: 'Sources', items: [{ label: 'KBART', href: '/kbart', icon: Library }] },
+  {
+    items: [
+      { label: 'Overview', href: '/', icon: Gauge },
+      { label: 'Trace', href: '/trace', icon: Route },
+      { label: 'Alerts', href: '/alerts', icon: Bell },
+    ],
+  },
+  {
+    title: 'Sources',
+    items: [
+      { label: 'Pollers', href: '/pollers', icon: RadioTower, also: ['/new-poller'] },
+      { label: 'Datasets', href: '/datasets', icon: Sheet, also: ['/new-dataset'] },
+      { label: 'KBART', href: '/kbart', icon: Library },
+      { label: 'Kafka', href: '/kafka', icon: Cable },
+    ],
+  },
   {
     title: 'Delivery',
     items: [
@@ -20,5 +49,10 @@ export const SECTIONS: { title?: string; items: Destination[] }[] = [
       { label: 'Dead letters', href: '/dead-letters', icon: MailX },
     ],
   },
-  { items: [{ label: 'Settings', href: '/settings', icon: Settings }] },
+  {
+    items: [
+      { label: 'Workers', href: '/workers', icon: Cpu },
+      { label: 'Settings', href: '/settings', icon: Settings },
+    ],
+  },
 ]

@@ -1,5 +1,6 @@
 import type { z } from 'zod'
 import type { Actor } from '@/lib/access/actor'
+import type { Permission } from '@/lib/access/permissions'
 import type { Runtime } from '@/lib/platform/runtime'
 
 export type Route = `${'GET' | 'PUT' | 'POST' | 'DELETE'} /${string}`
@@ -41,6 +42,8 @@ export interface Operation<
   streams?: string[]
   /** 200 unless given. */
   status?: number
+  /** All of these. Unless given, `read` for a GET and `operate` for the rest. */
+  needs?: Permission[]
   /** Needs no key or session. */
   open?: true
   /** Absent where the server answers ahead of Next.js. */

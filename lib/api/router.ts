@@ -1,5 +1,6 @@
 import type { Actor } from '@/lib/access/actor'
 import type { Gate } from '@/lib/access/gate'
+import { actingAs } from '@/lib/platform/audit'
 import { messageOf, Problem, parseOrRefuse } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
 import { API_ROOT, type Operation, splitRoute } from './operation'
@@ -31,14 +32,15 @@ export function createApi(runtime: Runtime, gate: Gate, operations: readonly Ope
 
     const { operation, pattern } = match
     const named = Object.entries(pattern.exec(pathname)?.groups ?? {})
-    const result = await operation.run?.({
+    const call = {
       runtime,
       actor,
       request,
       params: Object.fromEntries(named.map(([name, value]) => [name, decodeSegment(value)])),
       query: operation.query && parseOrRefuse(operation.query, Object.fromEntries(searchParams)),
       body: operation.body && parseOrRefuse(operation.body, await readJson(request)),
-    })
+    }
+    const result = await actingAs(actor, () => operation.run?.(call))
     if (result instanceof Response) return result
     return Response.json(result, {
       status: operation.status ?? 200,

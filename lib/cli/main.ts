@@ -2,7 +2,11 @@
 import { Command } from 'commander'
 import { codeOf, Problem } from '@/lib/platform/problem'
 import { version } from '@/package.json'
+import { datasetCommand } from './dataset'
+import { importCommand } from './import'
 import { kbartCommand } from './kbart'
+import { remoteCommands } from './remote-commands'
+import { simulateCommand } from './simulate'
 
 const program = new Command('millrace').version(version)
 
@@ -17,7 +21,8 @@ program
     process.exit()
   })
 
-program.addCommand(kbartCommand)
+for (const command of [...remoteCommands, kbartCommand, datasetCommand, importCommand, simulateCommand])
+  program.addCommand(command)
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on('error', (error) => {

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { pipelineSettings } from '@/lib/pipeline/settings'
 import { jsonPathFault } from '@/lib/platform/json-path'
 import { isoTime } from '@/lib/platform/schemas'
-import { sinkSettings } from '@/lib/sinks/settings'
+import { sinkSettings } from '@/lib/sinks/kinds'
 
 const NAMED_ORDERS = ['key', 'queue', 'none']
 

@@ -67,5 +67,8 @@ function sourceOf({ origin, causedBy }: Envelope): Source | undefined {
   if (causedBy) return { type: 'topic', name: 'Other topics' }
   if (!origin) return undefined
   if (origin.type === 'api') return { type: 'api', name: origin.by }
+  if (origin.type === 'poller') return { type: 'poller', name: origin.poller }
+  if (origin.type === 'dataset') return { type: 'dataset', name: origin.dataset }
+  if (origin.type === 'kafka') return { type: 'kafka', name: origin.source }
   return { type: origin.type, name: { kbart: 'KBART uploads', delayed: 'Delayed messages' }[origin.type] }
 }

@@ -1,8 +1,7 @@
 import { z } from 'zod'
 import type { Message } from '@/lib/log/message'
 import { Problem } from '@/lib/platform/problem'
-import { openSink } from './open-sink'
-import type { SinkSettings } from './settings'
+import { kindOf, openSink, type SinkSettings } from './kinds'
 import type { Outcome, SinkContext } from './sink'
 
 export const trialView = z.object({
@@ -14,7 +13,7 @@ export const trialView = z.object({
 
 /** Sends one message and reports what passed each way. */
 export async function testSink(settings: SinkSettings, context: SinkContext, message: Message) {
-  if (settings.type === 'pull' || settings.type === 'topic') {
+  if (kindOf(settings).internal) {
     throw new Problem(
       400,
       `A ${settings.type} sink has no endpoint to test. Save the subscription and start it.`,

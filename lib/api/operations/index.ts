@@ -2,17 +2,25 @@ import { z } from 'zod'
 import { openApiDocument } from '@/lib/api/openapi'
 import { type Operation, operation } from '@/lib/api/operation'
 import { accessOperations } from './access'
+import { alertOperations } from './alerts'
+import { datasetOperations } from './datasets'
 import { deadLetterOperations } from './dead-letters'
 import { groupOperations } from './groups'
+import { kafkaSourceOperations } from './kafka-sources'
 import { kbartOperations } from './kbart'
+import { mappingEditorOperations } from './mapping-editor'
 import { messageOperations } from './messages'
 import { overviewOperations } from './overview'
 import { pipelineOperations } from './pipeline'
+import { pollerOperations } from './pollers'
 import { publishOperations } from './publish'
 import { pullOperations } from './pull'
+import { recordOperations } from './records'
 import { signingSecretOperations } from './signing-secrets'
 import { subscriptionOperations } from './subscriptions'
 import { topicOperations } from './topics'
+import { traceOperations } from './trace'
+import { workerOperations } from './workers'
 
 let described: Record<string, unknown> | undefined
 
@@ -27,6 +35,14 @@ export const operations = [
   ...pipelineOperations,
   ...deadLetterOperations,
   ...kbartOperations,
+  ...pollerOperations,
+  ...datasetOperations,
+  ...recordOperations,
+  ...mappingEditorOperations,
+  ...kafkaSourceOperations,
+  ...traceOperations,
+  ...alertOperations,
+  ...workerOperations,
   ...overviewOperations,
   ...accessOperations,
   operation('GET /openapi.json', {

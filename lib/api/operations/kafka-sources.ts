@@ -1,0 +1,1 @@
+export const kafkaSourceOperations = [] as const

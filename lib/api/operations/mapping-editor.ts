@@ -1,0 +1,1 @@
+export const mappingEditorOperations = [] as const

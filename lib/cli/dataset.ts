@@ -1,0 +1,3 @@
+import { Command } from 'commander'
+
+export const datasetCommand = new Command('dataset').description('read spreadsheets')

@@ -1,0 +1,52 @@
+import { z } from 'zod'
+import type { Sql } from '@/lib/platform/postgres'
+import { HttpSink } from './http/http-sink'
+import { completeHttpSettings, httpSettings, httpTarget } from './http/settings'
+import { type SinkKind, sinkKind } from './kind'
+import { openPullSink } from './pull/pull-sink'
+import { pullSettings, pullTarget } from './pull/settings'
+import { SERVICE_SINKS } from './service-sinks'
+import type { SinkContext } from './sink'
+import { topicSinkSettings } from './topic/settings'
+import { findTarget, TopicSink } from './topic/topic-sink'
+
+const KINDS = [
+  sinkKind({
+    settings: httpSettings,
+    target: httpTarget,
+    open: (settings, context) => new HttpSink(settings, context),
+    complete: completeHttpSettings,
+  }),
+  sinkKind({ settings: pullSettings, target: pullTarget, open: openPullSink, internal: true }),
+  sinkKind({
+    settings: topicSinkSettings,
+    target: ({ topic }) => `Topic ${topic}`,
+    open: (settings, context) => new TopicSink(settings, context),
+    check: findTarget,
+    internal: true,
+  }),
+  ...SERVICE_SINKS,
+] as const
+
+type Schemas<Kinds> = {
+  [Place in keyof Kinds]: Kinds[Place] extends { settings: infer Schema } ? Schema : never
+}
+
+export const sinkSettings = z
+  .discriminatedUnion('type', KINDS.map(({ settings }) => settings) as unknown as Schemas<typeof KINDS>)
+  .meta({ title: 'Deliver to' })
+export type SinkSettings = z.output<typeof sinkSettings>
+
+const byType = new Map<string, SinkKind>(KINDS.map((kind) => [kind.settings.shape.type.value, kind]))
+
+export const kindOf = ({ type }: SinkSettings) => byType.get(type) as SinkKind<z.ZodType<SinkSettings>>
+
+export const sinkTarget = (settings: SinkSettings) => kindOf(settings).target(settings)
+
+export const openSink = (settings: SinkSettings, context: SinkContext) =>
+  kindOf(settings).open(settings, context)
+
+export const checkSink = (sql: Sql, settings: SinkSettings) => kindOf(settings).check?.(sql, settings)
+
+export const completeSink = (given: SinkSettings, stored: SinkSettings | undefined) =>
+  kindOf(given).complete?.(given, stored?.type === given.type ? stored : undefined) ?? given

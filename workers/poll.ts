@@ -1,0 +1,3 @@
+import type { StartDuty } from './duty'
+
+export const startPolling: StartDuty = () => ({ close: async () => {} })
