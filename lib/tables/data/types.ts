@@ -1,0 +1,92 @@
+export const NUMBER_STYLES = ['point', 'comma'] as const
+export const DATE_ORDERS = ['dmy', 'mdy'] as const
+export const SET_ASIDE_REASONS = ['title', 'total', 'legend', 'footnote', 'header', 'chosen'] as const
+
+/** The decimal mark: `point` for 1,234.50 and `comma` for 1.234,50. */
+export type NumberStyle = (typeof NUMBER_STYLES)[number]
+export type DateOrder = (typeof DATE_ORDERS)[number]
+/** `header` is the header said again further down, and `chosen` a row named in `setAsideRows`. */
+export type SetAsideReason = (typeof SET_ASIDE_REASONS)[number]
+export type ColumnType = 'text' | 'number' | 'date'
+
+export interface Styles {
+  numberStyle?: NumberStyle
+  dateOrder?: DateOrder
+}
+
+/** Rows count from 1. Whatever is left out is worked out from the sheet. */
+export interface ReadOptions extends Styles {
+  /** The header's first row. A blank one defers to the next that is not. */
+  headerRow?: number
+  /** How many rows the header has. */
+  headerRows?: number
+  /** Rows that are data, whatever they look like. */
+  keepRows?: number[]
+  /** Kinds of row that are data in this sheet. */
+  keep?: SetAsideReason[]
+  setAsideRows?: number[]
+  /** Proposes types from every row, not the first thousand, at the price of reading twice. */
+  surveyAll?: boolean
+}
+
+export interface Cell {
+  type: ColumnType | 'blank'
+  /** Trimmed text, an exact decimal such as `-1234.5`, or `2019-07-31` with `T12:00:00` if it has a time. */
+  value: string
+  /** As written, trimmed. For a workbook's own numbers and dates it equals `value`. */
+  text: string
+}
+
+export interface Column extends Styles {
+  /** Counting from 0, with column A as 0 even if it is empty. */
+  index: number
+  /** Unique, on one line, and never empty: a column without a heading is `Column C`. */
+  name: string
+  /** Its cell in each row of the header, trimmed and otherwise as written. */
+  headings: string[]
+  type: ColumnType
+  /** Neither a heading nor a value was seen in it. */
+  empty: boolean
+  /** Why its numbers or dates can be read in two ways. Such cells stay text until a style is stated. */
+  doubt?: string
+}
+
+export interface DataRow {
+  row: number
+  /** One for each column at least. */
+  cells: Cell[]
+  /** Why it is not data. */
+  setAside?: SetAsideReason
+  /** Why it cannot be trusted, such as bytes that are not in the file's encoding. It is a bad row. */
+  fault?: string
+}
+
+export interface DataSheet {
+  name: string
+  headerRow: number
+  headerRows: number
+  columns: Column[]
+  /** The rows above the header that are not blank, set aside as `title`. */
+  above: DataRow[]
+  /** The rows below the header that are not blank, in order. Each call reads the file anew. */
+  rows(): AsyncIterable<DataRow[]>
+  /** How much of the sheet the latest `rows()` has read, from 0 to 1. */
+  progress(): number
+}
+
+export interface SheetName {
+  /** Empty for delimited text. */
+  name: string
+  hidden: boolean
+}
+
+export interface DataFile {
+  format: 'xlsx' | 'xls' | 'ods' | 'csv'
+  encoding?: string
+  sheets: SheetName[]
+  /** A sheet by name or by position from 0; by default the first visible one that holds a table. */
+  read(sheet?: string | number, options?: ReadOptions): Promise<DataSheet>
+}
+
+/** A cell's value, or why it has none. */
+export type Reading = { value: string; problem?: undefined } | { value?: undefined; problem: string }
