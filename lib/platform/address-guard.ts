@@ -11,17 +11,35 @@ const METADATA_ADDRESSES = new Set([
   '192.0.0.192',
 ])
 const REFUSED_RANGES = new Set(['linkLocal', 'multicast', 'broadcast'])
+const GLOBAL_IPV6 = ipaddr.parseCIDR('2000::/3')
+
+export type HostJudge = (host: string) => string | undefined
+
+export class RefusedAddress extends Error {}
 
 /**
  * Why Millrace will not connect to this host, or undefined if it will. Private and loopback
  * addresses pass, since internal services are the usual target. A name is judged when it resolves.
  */
 export function hostRefusal(host: string): string | undefined {
-  const bare = host.replace(/^\[|\]$/g, '')
-  if (!ipaddr.isValid(bare)) return undefined
-  const address = behindNat64(ipaddr.process(bare))
+  const address = addressOf(host)
+  if (!address) return undefined
   if (!REFUSED_RANGES.has(address.range()) && !METADATA_ADDRESSES.has(address.toString())) return undefined
   return `${address} is a link-local, multicast or cloud metadata address, which Millrace never calls`
+}
+
+/** The same for a host that came from data, such as a link or a redirect, and so must be public. */
+export function linkedHostRefusal(host: string): string | undefined {
+  const address = addressOf(host)
+  if (!address) return undefined
+  const isPublic = address.range() === 'unicast' && (address.kind() === 'ipv4' || address.match(GLOBAL_IPV6))
+  if (isPublic) return hostRefusal(host)
+  return `${address} is not a public address. A link or redirect may lead to a private one only on the scheme, host and port that you entered`
+}
+
+function addressOf(host: string) {
+  const bare = host.replace(/^\[|\]$/g, '')
+  return ipaddr.isValid(bare) ? behindNat64(ipaddr.process(bare)) : undefined
 }
 
 /** A NAT64 gateway passes a connection on to the IPv4 address in the last four bytes. */
@@ -30,11 +48,11 @@ const behindNat64 = (address: ipaddr.IPv4 | ipaddr.IPv6) =>
 
 /** Judges the very addresses that the socket will use, so a name cannot change in between. */
 export const guardedLookup =
-  (resolve: LookupFunction = lookup): LookupFunction =>
+  (resolve: LookupFunction = lookup, judge: HostJudge = hostRefusal): LookupFunction =>
   (hostname, options, callback) =>
     resolve(hostname, options, (error, found, family) => {
       if (error) return callback(error, found, family)
       const addresses = typeof found === 'string' ? [found] : found.map(({ address }) => address)
-      const refusal = addresses.map(hostRefusal).find(Boolean)
-      callback(refusal ? new Error(`${hostname}: ${refusal}`) : null, found, family)
+      const refusal = addresses.map(judge).find(Boolean)
+      callback(refusal ? new RefusedAddress(`${hostname}: ${refusal}`) : null, found, family)
     })

@@ -4,30 +4,51 @@ import type { OutboundAuth } from './outbound-auth'
 import { basicCredential, fetchToken } from './outbound-auth-oauth2'
 import { TokenCache } from './outbound-auth-tokens'
 import type { Trace } from './outbound-transcript'
+import type { Runtime } from './runtime'
 
-/** The value of the Authorization header. Both methods reject with `NoToken` while none can be had. */
+/** What a request carries to prove who sends it. Both methods reject with `NoToken` while nothing can be had. */
 export interface Credentials {
-  authorization(): Promise<string>
+  readonly in: 'header' | 'query'
+  /** Of that header or query parameter. */
+  readonly name: string
+  value(): Promise<string>
   /** After a 401: another value that is worth one more try, if there is one. */
   renew(refused: string): Promise<string | undefined>
+}
+
+export interface CredentialsContext {
+  /** Keeps the newest of a rotating refresh token. */
+  runtime: Pick<Runtime, 'sql' | 'vault'>
+  /** Given in a test, where a token is fetched afresh and the exchange is reported. */
+  trace?: Trace | undefined
 }
 
 // A sink lives for one turn, and a token for many.
 const tokenCaches = new LRUCache<string, TokenCache>({ max: 10_000 })
 
-/** With `trace`, as in a test, a token is fetched afresh and the exchange is reported. */
-export function openCredentials(auth: OutboundAuth, trace?: Trace): Credentials | undefined {
+/** Cheap enough to call for each poll: tokens are kept for the whole process. */
+export function openCredentials(auth: OutboundAuth, { trace }: CredentialsContext): Credentials | undefined {
   if (auth.type === 'none') return undefined
+  if (auth.type === 'apiKey') return { ...unchanging(auth.key), in: auth.in, name: auth.name }
   if (auth.type === 'bearer') return unchanging(`Bearer ${auth.token}`)
   if (auth.type === 'basic') return unchanging(`Basic ${basicCredential(auth.username, auth.password ?? '')}`)
-  if (trace) return new TokenCache(() => fetchToken(auth, trace))
+  if (trace) return fromCache(new TokenCache(() => fetchToken(auth, trace)))
   const key = createHash('sha256').update(JSON.stringify(auth)).digest('base64')
   const cache = tokenCaches.get(key) ?? new TokenCache(() => fetchToken(auth))
   tokenCaches.set(key, cache)
-  return cache
+  return fromCache(cache)
 }
 
+const AUTHORIZATION = { in: 'header', name: 'authorization' } as const
+
 const unchanging = (value: string): Credentials => ({
-  authorization: async () => value,
+  ...AUTHORIZATION,
+  value: async () => value,
   renew: async () => undefined,
+})
+
+const fromCache = (cache: TokenCache): Credentials => ({
+  ...AUTHORIZATION,
+  value: () => cache.authorization(),
+  renew: (refused) => cache.renew(refused),
 })

@@ -1,5 +1,3 @@
-import type { Credentials } from './outbound-auth-credentials'
-
 // A token is not used in its last moments, since it may expire on the way.
 const EXPIRY_MARGIN_MS = 10_000
 const REFRESH_AT = 0.75
@@ -11,7 +9,7 @@ export interface Token {
 }
 
 /** Keeps a token, and replaces it before it expires. Callers share the one fetch that is under way. */
-export class TokenCache implements Credentials {
+export class TokenCache {
   private held: { authorization: string; refreshAt: number; usableUntil: number } | undefined
   private fetching: Promise<string> | undefined
   private mayRenewAt = 0

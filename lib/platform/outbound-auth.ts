@@ -1,7 +1,25 @@
 import { z } from 'zod'
-import { isHeaderText, outboundUrl } from './outbound-fields'
+import { headerNameFault, isHeaderText, outboundUrl } from './outbound-fields'
 
 const required = z.string().trim().min(1, 'Required').max(8000)
+
+const apiKey = z
+  .strictObject({
+    type: z.literal('apiKey'),
+    in: z
+      .enum(['header', 'query'])
+      .default('header')
+      .meta({ title: 'Send the key', labels: { header: 'In a header', query: 'In the query' } }),
+    name: required.max(200).meta({ title: 'Header or parameter', placeholder: 'X-API-Key' }),
+    key: required
+      .refine(isHeaderText, 'Use one line of ASCII characters')
+      .meta({ title: 'Key', secret: true }),
+  })
+  .superRefine((auth, context) => {
+    const message = auth.in === 'header' && headerNameFault(auth.name)
+    if (message) context.addIssue({ code: 'custom', path: ['name'], message })
+  })
+  .meta({ title: 'API key' })
 
 const oauth2 = z
   .strictObject({
@@ -44,6 +62,7 @@ export const outboundAuth = z
           .meta({ title: 'Token', secret: true }),
       })
       .meta({ title: 'Bearer token' }),
+    apiKey,
     oauth2,
   ])
   .default({ type: 'none' })

@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http'
 import { buildConnector, Client, type Dispatcher } from 'undici'
-import { guardedLookup, hostRefusal } from './address-guard'
+import { guardedLookup, type HostJudge, hostRefusal, RefusedAddress } from './address-guard'
 import { codeOf, messageOf } from './problem'
 
 export interface OutboundRequest {
@@ -21,16 +21,21 @@ export type Exchange =
   | { kind: 'broken'; reason: string }
 
 const NO_BYTES = Buffer.alloc(0)
-const connectSocket = buildConnector({ lookup: guardedLookup(), timeout: 5_000 })
 
-const connect: buildConnector.connector = (options, callback) => {
-  const refusal = hostRefusal(options.hostname)
-  if (refusal) process.nextTick(callback, new Error(refusal), null)
-  else connectSocket(options, callback)
+/** Opens a socket only to an address that `judge` lets pass. */
+export function guardedConnector(judge: HostJudge): buildConnector.connector {
+  const connectSocket = buildConnector({ lookup: guardedLookup(undefined, judge), timeout: 5_000 })
+  return (options, callback) => {
+    const refusal = judge(options.hostname)
+    if (refusal) process.nextTick(callback, new RefusedAddress(refusal), null)
+    else connectSocket(options, callback)
+  }
 }
 
+const connect = guardedConnector(hostRefusal)
+
 /**
- * Kept-alive connections to one origin; every outbound request goes through one of these.
+ * Kept-alive connections to one origin, for sinks; sources use `outboundFetch`.
  * Redirects are not followed. Idle connections form a stack, because undici's own pool searches
  * its whole list for each request.
  */

@@ -1,6 +1,7 @@
 import type { Exchange } from '@/lib/platform/outbound'
 import { type Credentials, openCredentials } from '@/lib/platform/outbound-auth-credentials'
 import { NoToken } from '@/lib/platform/outbound-auth-oauth2'
+import { formEscape } from '@/lib/platform/outbound-form'
 import { answerText, Redactor, requestText } from '@/lib/platform/outbound-transcript'
 import { secretsIn } from '@/lib/platform/secret-fields'
 import {
@@ -40,7 +41,7 @@ export class HttpSink implements Sink {
     if (!secret) throw new Error('The HTTP sink has no signing secret')
     this.signer = new Signer(secret, settings.oldSecrets)
     this.endpoints = new Endpoints(settings.urls, context.timeoutMs)
-    this.credentials = openCredentials(settings.auth, context.trace)
+    this.credentials = openCredentials(settings.auth, context)
     this.readsErrno = style === 'params' || style === 'fields'
     const headers = new RequestHeaders(settings, context.topic.name)
     if (style === 'batch') {
@@ -65,7 +66,7 @@ export class HttpSink implements Sink {
   /** A token can be revoked before it expires, so a 401 earns one more try with a new one. */
   private async sendAuthorized(batch: readonly Delivery[], credentials: Credentials): Promise<Outcome> {
     try {
-      const authorization = await credentials.authorization()
+      const authorization = await credentials.value()
       const outcome = await this.attempt(batch, authorization)
       if (outcome.kind !== 'error' || outcome.failure.status !== 401) return outcome
       const renewed = await credentials.renew(authorization)
@@ -77,7 +78,7 @@ export class HttpSink implements Sink {
   }
 
   private async attempt(batch: readonly Delivery[], authorization: string | undefined): Promise<Outcome> {
-    const { endpoints, context } = this
+    const { endpoints, context, credentials } = this
     let draft: Draft
     try {
       draft = this.draft(batch)
@@ -85,9 +86,12 @@ export class HttpSink implements Sink {
       if (!(error instanceof Unsendable)) throw error
       return { kind: 'rejected', failure: { cause: error.deadLetterCause, detail: error.message } }
     }
-    const { headers, query, body } = draft
+    const { headers, body } = draft
+    let { query } = draft
     this.signer.addHeaders(headers, draft.id, body)
-    if (authorization) headers.push('authorization', authorization)
+    if (authorization && credentials?.in === 'header') headers.push(credentials.name, authorization)
+    if (authorization && credentials?.in === 'query')
+      query += `${query && '&'}${formEscape(credentials.name)}=${formEscape(authorization)}`
     const redactor = () => this.redactorFor([authorization ?? '', draft.secret ?? ''])
 
     let exchange: Exchange = CLOSED
