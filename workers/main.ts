@@ -1,6 +1,7 @@
 // The worker process. The server starts it, sends it its connections, and starts it again if it dies.
 import { once } from 'node:events'
 import { logger } from '@/lib/platform/logger'
+import { messageOf } from '@/lib/platform/problem'
 import { openRuntime } from '@/lib/platform/runtime'
 import { type Connections, readSettings } from '@/lib/platform/settings'
 import { startDatasets } from './datasets'
@@ -33,7 +34,10 @@ process.on('disconnect', () => {
 })
 
 const [connections] = await Promise.race([once(process, 'message'), stopped.then(() => process.exit())])
-const runtime = await openRuntime(connections as Connections)
+const runtime = await openRuntime(connections as Connections).catch((error) => {
+  logger.error(`The worker cannot start: ${messageOf(error)}`)
+  process.exit(1)
+})
 const duties = DUTIES.map((start) => start(runtime, stop.signal))
 process.send?.('working')
 

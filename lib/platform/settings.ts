@@ -38,6 +38,7 @@ export function readSettings() {
   const env = parseOrRefuse(environment, given)
   return {
     port: env.PORT,
+    portIsSet: 'PORT' in given,
     host: env.HOST,
     databaseUrl: env.DATABASE_URL,
     redisUrl: env.REDIS_URL,

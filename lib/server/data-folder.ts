@@ -4,6 +4,8 @@ import path from 'node:path'
 import { codeOf, messageOf, Problem } from '@/lib/platform/problem'
 import { type ProcessRecord, readLiveRecord, waitUntilGone, writeRecord } from './process-record'
 
+export const KEY_FILE = 'encryption.key'
+
 const lockFile = (dataDir: string) => path.join(dataDir, 'millrace.pid')
 
 export function createDataFolder(dataDir: string): void {
@@ -35,6 +37,8 @@ export function keptSecret(dataDir: string, name: string): string {
   }
   return fs.readFileSync(file, 'utf8').trim()
 }
+
+export const isLocked = async (dataDir: string) => Boolean(await readLiveRecord(lockFile(dataDir)))
 
 /** One that is shutting down is given a moment to finish. */
 export async function refuseSecondStart(dataDir: string): Promise<void> {

@@ -9,6 +9,7 @@ import { Problem } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
 import { BatchRoute } from './batch-route'
 import { CONSUME, type ConsumeRoute } from './consume-route'
+import type { Health } from './health'
 import { createMetrics } from './metrics'
 import { PublishRoute } from './publish-route'
 import { refuse, sendJson } from './respond'
@@ -34,18 +35,11 @@ interface Parts {
   signIn: SignIn
   consume: ConsumeRoute
   next(request: IncomingMessage, response: ServerResponse): Promise<void>
-  workerIsUp(): boolean
+  health: Health
 }
 
 /** Answers health, publishing, consuming and sign-in itself, and lets only known users through to the pages. */
-export function createFrontDoor({
-  runtime,
-  gate,
-  signIn,
-  consume,
-  next,
-  workerIsUp,
-}: Parts): RequestListener {
+export function createFrontDoor({ runtime, gate, signIn, consume, next, health }: Parts): RequestListener {
   const publisher = new Publisher(runtime)
   const publish = new PublishRoute(publisher)
   const batches = new BatchRoute(runtime, publisher)
@@ -73,13 +67,8 @@ export function createFrontDoor({
       const actor = await gate.identify(method, headers)
       return consume.answer(request, response, actor, consuming)
     }
-    if (path === '/isalive') return sendJson(response, 200, { alive: true })
-    if (path === '/isready') {
-      const postgres = await runtime.sql.query('SELECT').then(Boolean, () => false)
-      const parts = { postgres, redis: runtime.redis.status === 'ready', worker: workerIsUp() }
-      const ready = Object.values(parts).every(Boolean)
-      return sendJson(response, ready ? 200 : 503, { ready, ...parts })
-    }
+    const answerHealth = health.get(path)
+    if (answerHealth) return answerHealth(response)
     if (path === '/metrics') {
       await gate.identify(method, headers)
       const text = await metrics.metrics()

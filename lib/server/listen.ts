@@ -3,14 +3,15 @@ import { createServer, type RequestListener } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { codeOf, messageOf, Problem } from '@/lib/platform/problem'
 import type { Settings } from '@/lib/platform/settings'
-import { refuse, sendJson } from './respond'
+import { answerAlive } from './health'
+import { refuse } from './respond'
 
 const DRAIN_MS = 3_000
 
 /** Takes the port first of all, so that a clash is reported before anything else has started. */
 export async function listen({ host, port }: Settings) {
   let listener: RequestListener = (request, response) => {
-    if (request.url === '/isalive') return sendJson(response, 200, { alive: true })
+    if (request.url === '/isalive') return answerAlive(response)
     refuse(request, response, new Problem(503, 'Millrace is starting.', { retryAfterSeconds: 1 }))
   }
   // An hour lets the largest file in over a slow line. Idle sockets outlast a load balancer's usual 60 s.

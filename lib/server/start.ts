@@ -1,59 +1,54 @@
 import { isIPv6 } from 'node:net'
-import path from 'node:path'
 import { logger } from '@/lib/platform/logger'
+import { Problem } from '@/lib/platform/problem'
 import { readSettings, type Settings } from '@/lib/platform/settings'
-import { createDataFolder, keptSecret, lockDataFolder, refuseSecondStart } from './data-folder'
+import { encryptionKeyOf, migrateDatabase, openServers, ownsServers, packageRoot } from './connections'
+import { createDataFolder, lockDataFolder, refuseSecondStart } from './data-folder'
 import { listen } from './listen'
-import type { PrivateServer } from './private-servers/daemon'
-import { startPrivatePostgres } from './private-servers/postgres'
-import { startPrivateRedis } from './private-servers/redis'
+import { type OnStop, undoing } from './undoing'
 import { WorkerProcess } from './worker-process'
 
-type Undo = () => unknown
+export type Role = 'all' | 'web' | 'worker'
 
-/** Runs Millrace until a signal stops it. Whatever was started is stopped again, in reverse order. */
-export async function runServer(): Promise<void> {
+/** Runs Millrace until a signal stops it. */
+export async function runServer(role: Role): Promise<void> {
   // Ctrl-C arrives twice, from the terminal and from npm, so a second signal must not end the process.
   const signalled = new Promise((resolve) => {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve)
   })
-  const undos: Undo[] = []
-  try {
-    await start(readSettings(), (undo) => undos.push(undo))
+  const settings = readSettings()
+  logger.level = settings.logLevel
+  if (role !== 'all' && ownsServers(settings)) {
+    throw new Problem(
+      500,
+      `--role ${role} shares its work with other processes, so it needs their DATABASE_URL and REDIS_URL. Set both, or leave out --role.`,
+    )
+  }
+  await undoing(async (onStop) => {
+    if (role === 'worker') await (await import('./worker-role')).startWorkerRole(settings, onStop)
+    else await startWeb(settings, role === 'all', onStop)
     await signalled
     console.error('Stopping…')
-  } finally {
-    for (const undo of undos.reverse()) await undo()
-  }
+  })
 }
 
-async function start(settings: Settings, onStop: (undo: Undo) => void): Promise<void> {
-  const { dataDir } = settings
-  const ownsServers = !settings.databaseUrl || !settings.redisUrl
-  logger.level = settings.logLevel
-  if (ownsServers || !settings.encryptionKey) createDataFolder(dataDir)
-  if (ownsServers) await refuseSecondStart(dataDir)
+async function startWeb(settings: Settings, withWorker: boolean, onStop: OnStop): Promise<void> {
+  const { dataDir, host } = settings
+  if (ownsServers(settings)) {
+    createDataFolder(dataDir)
+    await refuseSecondStart(dataDir)
+  }
   const http = await listen(settings)
-  if (ownsServers) onStop(lockDataFolder(dataDir, { pid: process.pid, host: settings.host, port: http.port }))
-  const worker = new WorkerProcess()
-  const stopServing = () => Promise.all([http.close(), worker.stop()])
+  if (ownsServers(settings)) onStop(lockDataFolder(dataDir, { pid: process.pid, host, port: http.port }))
+  const worker = withWorker ? new WorkerProcess() : undefined
+  const stopServing = () => Promise.all([http.close(), worker?.stop()])
   onStop(stopServing)
 
-  const urlOf = async (startServer: (dataDir: string) => Promise<PrivateServer>) => {
-    const server = await startServer(dataDir)
-    onStop(server.stop)
-    return server.url
-  }
-  const connections = {
-    databaseUrl: settings.databaseUrl ?? (await urlOf(startPrivatePostgres)),
-    redisUrl: settings.redisUrl ?? (await urlOf(startPrivateRedis)),
-    encryptionKey: settings.encryptionKey ?? keptSecret(dataDir, 'encryption.key'),
-  }
-
+  const connections = { ...(await openServers(settings, onStop)), encryptionKey: encryptionKeyOf(settings) }
+  await migrateDatabase(settings, connections.databaseUrl)
   // Loaded only now, so that a refused start is quick.
   const { openWeb } = await import('./web')
-  const address = settings.publicUrl ?? localAddress(settings.host, http.port)
-  const packageRoot = path.dirname(import.meta.dirname)
+  const address = settings.publicUrl ?? localAddress(host, http.port)
   const web = await openWeb({ settings, connections, address, packageRoot, worker })
   onStop(web.close)
   // Again, since requests and workers must finish before the servers under them stop.

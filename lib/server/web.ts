@@ -7,12 +7,11 @@ import { operations } from '@/lib/api/operations'
 import { createApi } from '@/lib/api/router'
 import { shareApi } from '@/lib/api/shared'
 import { logger } from '@/lib/platform/logger'
-import { migrate } from '@/lib/platform/migrate'
-import { messageOf, Problem } from '@/lib/platform/problem'
 import { openRuntime, type Runtime } from '@/lib/platform/runtime'
 import type { Connections, Settings } from '@/lib/platform/settings'
 import { ConsumeRoute } from './consume-route'
 import { createFrontDoor } from './front-door'
+import { createHealth } from './health'
 import type { WorkerProcess } from './worker-process'
 
 interface Options {
@@ -20,22 +19,18 @@ interface Options {
   connections: Connections
   address: string
   packageRoot: string
-  worker: WorkerProcess
+  worker: WorkerProcess | undefined
 }
 
-/** Migrates the database, sets the workers going and assembles what answers requests. */
+/** Sets the workers going and assembles what answers requests. */
 export async function openWeb({ settings, connections, address, packageRoot, worker }: Options) {
-  await migrate(connections.databaseUrl, packageRoot).catch((error) => {
-    const fix = settings.databaseUrl ? ' Check DATABASE_URL.' : ''
-    throw new Problem(500, `Cannot set up the database: ${messageOf(error)}.${fix}`)
-  })
   const runtime = await openRuntime(connections)
   await warnIfNotDurable(runtime)
   const signIn = createSignIn(runtime, address)
   const gate = new Gate(runtime, signIn, settings)
   shareApi(createApi(runtime, gate, operations as readonly Operation[]))
   const next = createNext({ dev: false, dir: packageRoot })
-  await Promise.all([next.prepare(), worker.connect(connections)])
+  await Promise.all([next.prepare(), worker?.connect(connections)])
   const consume = new ConsumeRoute(runtime)
   return {
     listener: createFrontDoor({
@@ -44,7 +39,7 @@ export async function openWeb({ settings, connections, address, packageRoot, wor
       signIn,
       consume,
       next: next.getRequestHandler(),
-      workerIsUp: () => worker.isUp,
+      health: createHealth(runtime, worker),
     }),
     setupToken: await setupToken(runtime),
     close() {

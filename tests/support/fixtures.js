@@ -40,8 +40,8 @@ export function useMillrace(env = {}) {
 }
 
 /** A Millrace for one test. */
-export async function startMillrace(env) {
-  const millrace = new Millrace(env)
+export async function startMillrace(env, options) {
+  const millrace = new Millrace(env, options)
   onTestFinished(() => millrace.stop())
   return millrace.start()
 }

@@ -9,11 +9,14 @@ export const ROOT = path.resolve(import.meta.dirname, '../..')
 export const BIN = path.join(ROOT, 'dist', 'millrace.js')
 export const ADMIN_KEY = 'a-key-that-only-the-tests-use-0123456789'
 
+const BANNER = /(?:running at (\S+)\n.*\n(?:Create the first admin: (\S+)\n)?|health on port (\d+)\.\n)\n/
+
 /** The built product in a process of its own, as users run it. Unless `env` says otherwise, with private servers. */
 export class Millrace {
   output = ''
 
-  constructor(env = {}) {
+  constructor(env = {}, { role = 'all', bin = BIN } = {}) {
+    this.command = [bin, 'start', '--role', role]
     this.env = { PORT: '0', MILLRACE_DATA_DIR: scratchFolder(), MILLRACE_ADMIN_KEY: ADMIN_KEY, ...env }
   }
 
@@ -21,7 +24,7 @@ export class Millrace {
   async start() {
     const from = this.output.length
     const env = { PATH: process.env.PATH, HOME: process.env.HOME, ...this.env }
-    this.process = spawn(process.execPath, [BIN, 'start'], {
+    this.process = spawn(process.execPath, this.command, {
       env,
       detached: true,
       stdio: ['ignore', 'pipe', 'pipe'],
@@ -30,16 +33,14 @@ export class Millrace {
     const banner = await new Promise((resolve, reject) => {
       const collect = (chunk) => {
         this.output += chunk
-        const found = /running at (\S+)\n.*\n(?:Create the first admin: (\S+)\n)?\n/.exec(
-          this.output.slice(from),
-        )
+        const found = BANNER.exec(this.output.slice(from))
         if (found) resolve(found)
       }
       this.process.stdout.on('data', collect)
       this.process.stderr.on('data', collect)
       this.process.once('close', () => reject(new Error(this.output.slice(from))))
     })
-    this.url = banner[1]
+    this.url = banner[1] ?? `http://127.0.0.1:${banner[3]}`
     this.setupLink = banner[2]
     this.env.PORT = new URL(this.url).port
     return this

@@ -25,10 +25,16 @@ export interface Daemon {
   ping(url: string): Promise<unknown>
 }
 
-/** Runs a server on a loopback port, and runs it again whenever it dies. */
-export async function startDaemon(dataDir: string, daemon: Daemon): Promise<PrivateServer> {
+/** Runs a server on a loopback port, and runs it again whenever it dies. With `join`, uses the running Millrace's. */
+export async function startDaemon(dataDir: string, daemon: Daemon, join: boolean): Promise<PrivateServer> {
   const recordFile = path.join(dataDir, `${daemon.name.toLowerCase()}.pid`)
   const logFile = path.join(dataDir, `${daemon.name.toLowerCase()}.log`)
+  if (join) {
+    const live = await readLiveRecord(recordFile)
+    if (!live)
+      throw new Problem(503, `Millrace is running, but its ${daemon.name} is not. Try again shortly.`)
+    return { url: daemon.url(live.port), stop: async () => {} }
+  }
   await stopOrphan(recordFile, daemon.name)
   const port = await freePort()
   const url = daemon.url(port)

@@ -23,7 +23,7 @@ const SETTINGS = [
 
 type Owner = { uid: number; gid: number } | undefined
 
-export async function startPrivatePostgres(dataDir: string): Promise<PrivateServer> {
+export async function startPrivatePostgres(dataDir: string, join = false): Promise<PrivateServer> {
   const cluster = path.join(dataDir, 'postgres')
   const versionFile = path.join(cluster, 'PG_VERSION')
   const version = fs.existsSync(versionFile) ? Number(fs.readFileSync(versionFile, 'utf8')) : undefined
@@ -33,23 +33,27 @@ export async function startPrivatePostgres(dataDir: string): Promise<PrivateServ
   const { uid, gid } = fs.statSync(cluster)
   const owner = process.getuid?.() === 0 ? { uid, gid } : undefined
 
-  return startDaemon(dataDir, {
-    name: 'PostgreSQL',
-    url: (port) => `postgresql://${ROLE}:${password}@${LOOPBACK}:${port}/postgres`,
-    spawn(port, log) {
-      // The last server is known to be gone, but its process id may be in use again. PostgreSQL's
-      // shared memory still keeps two servers out of one cluster.
-      fs.rmSync(path.join(cluster, 'postmaster.pid'), { force: true })
-      const args = [...SETTINGS, `port=${port}`].flatMap((setting) => ['-c', setting])
-      return spawnOnCluster(path.join(programs, 'postgres'), args, cluster, owner, log)
+  return startDaemon(
+    dataDir,
+    {
+      name: 'PostgreSQL',
+      url: (port) => `postgresql://${ROLE}:${password}@${LOOPBACK}:${port}/postgres`,
+      spawn(port, log) {
+        // The last server is known to be gone, but its process id may be in use again. PostgreSQL's
+        // shared memory still keeps two servers out of one cluster.
+        fs.rmSync(path.join(cluster, 'postmaster.pid'), { force: true })
+        const args = [...SETTINGS, `port=${port}`].flatMap((setting) => ['-c', setting])
+        return spawnOnCluster(path.join(programs, 'postgres'), args, cluster, owner, log)
+      },
+      async ping(url) {
+        const client = new pg.Client({ connectionString: url, ssl: false }).on('error', () => {})
+        await client.connect()
+        await client.end()
+        return true
+      },
     },
-    async ping(url) {
-      const client = new pg.Client({ connectionString: url, ssl: false }).on('error', () => {})
-      await client.connect()
-      await client.end()
-      return true
-    },
-  })
+    join,
+  )
 }
 
 /** Works in another folder and renames it, so that an interrupted start leaves no half-made cluster. */

@@ -1,0 +1,3 @@
+import { Command } from 'commander'
+
+export const adminCommand = new Command('admin').description('recover access')

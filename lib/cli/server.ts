@@ -1,0 +1,33 @@
+import { Command, Option } from 'commander'
+
+const start = new Command('start')
+  .description('run the console, the API and the workers')
+  .addOption(
+    new Option('--role <role>', 'run one part only').choices(['all', 'web', 'worker']).default('all'),
+  )
+  .action(async ({ role }) => {
+    Object.assign(process.env, { NODE_ENV: 'production', NEXT_TELEMETRY_DISABLED: '1' })
+    await (await import('@/lib/server/start')).runServer(role)
+    // Next.js leaves timers running.
+    process.exit()
+  })
+
+const backup = new Command('backup')
+  .description('copy the database and the encryption key into a new folder')
+  .argument('<folder>')
+  .action(async (folder) => {
+    await (await import('@/lib/server/backup')).backUp(folder)
+    console.log(`Backed up to ${folder}. It holds the encryption key, so keep it as you keep passwords.`)
+  })
+
+const restore = new Command('restore')
+  .description('fill an empty installation from a backup')
+  .argument('<folder>')
+  .action(async (folder) => {
+    await (await import('@/lib/server/backup')).restore(folder)
+    console.log(
+      'Restored. At the next start, sources and subscriptions go on from where the backup was taken.',
+    )
+  })
+
+export const serverCommands = [start, backup, restore]

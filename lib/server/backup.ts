@@ -1,0 +1,118 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import fs from 'node:fs'
+import path from 'node:path'
+import { text } from 'node:stream/consumers'
+import pg from 'pg'
+import { messageOf, Problem } from '@/lib/platform/problem'
+import { readSettings, type Settings } from '@/lib/platform/settings'
+import { Vault } from '@/lib/platform/vault'
+import { withServers } from './connections'
+import { createDataFolder, isLocked, KEY_FILE } from './data-folder'
+import { findPostgres } from './private-servers/postgres-programs'
+
+const DUMP_FILE = 'database.dump'
+
+/** Writes the database, as of one moment, and its key into a new folder. Millrace may be running. */
+export async function backUp(folder: string): Promise<void> {
+  const settings = readSettings()
+  if (fs.existsSync(folder)) throw new Problem(409, `${folder} exists. Name a new folder.`)
+  const key = keyInUse(settings)
+  if (!key) {
+    throw new Problem(
+      404,
+      `There is no ${KEY_FILE} in ${settings.dataDir}. Give this command the settings that Millrace runs with.`,
+    )
+  }
+  await withServers(settings, async ({ databaseUrl }) => {
+    const [installation] = await ask<{ key_fingerprint: string }>(databaseUrl, 'SELECT * FROM installation')
+    if (installation?.key_fingerprint !== new Vault(key).derive('fingerprint'))
+      throw new Problem(
+        409,
+        'This database was set up with another encryption key, so its backup could not be opened.',
+      )
+
+    // Renamed only when whole, so that a backup which exists is one that works.
+    fs.mkdirSync(path.dirname(folder), { recursive: true })
+    const draft = fs.mkdtempSync(`${path.resolve(folder)}.unfinished-`)
+    try {
+      fs.writeFileSync(path.join(draft, KEY_FILE), `${key}\n`, { mode: 0o600, flush: true })
+      const options = ['--format=custom', '--compress=1', `--file=${path.join(draft, DUMP_FILE)}`]
+      await runTool('pg_dump', databaseUrl, options)
+      fs.renameSync(draft, folder)
+    } finally {
+      fs.rmSync(draft, { recursive: true, force: true })
+    }
+  })
+}
+
+/** Fills an empty database, whole or not at all. */
+export async function restore(folder: string): Promise<void> {
+  const settings = readSettings()
+  const missing = [DUMP_FILE, KEY_FILE].find((name) => !fs.existsSync(path.join(folder, name)))
+  if (missing)
+    throw new Problem(404, `${folder} has no ${missing}. Name a folder that "millrace backup" wrote.`)
+  const key = fs.readFileSync(path.join(folder, KEY_FILE), 'utf8').trim()
+  const occupied = (what: string) =>
+    new Problem(
+      409,
+      `${what} Restore into a new MILLRACE_DATA_DIR, with a new database if DATABASE_URL is set.`,
+    )
+  if (await isLocked(settings.dataDir)) throw occupied(`Millrace is running on ${settings.dataDir}.`)
+  if ((keyInUse(settings) ?? key) !== key) {
+    throw settings.encryptionKey
+      ? new Problem(
+          409,
+          `MILLRACE_ENCRYPTION_KEY is not the backup's. Set it to the contents of its ${KEY_FILE}.`,
+        )
+      : occupied(`${settings.dataDir} holds another installation's key.`)
+  }
+
+  await withServers(settings, async ({ databaseUrl }) => {
+    const tables = await ask(databaseUrl, `SELECT FROM pg_tables WHERE schemaname IN ('public', 'meta')`)
+    if (tables.length > 0) throw occupied('The database is not empty.')
+    if (!keyInUse(settings)) {
+      createDataFolder(settings.dataDir)
+      fs.writeFileSync(path.join(settings.dataDir, KEY_FILE), `${key}\n`, { mode: 0o600, flush: true })
+    }
+    const options = ['--single-transaction', '--no-owner', '--no-privileges', path.resolve(folder, DUMP_FILE)]
+    await runTool('pg_restore', databaseUrl, options)
+    // The original may still be running on the same Redis.
+    await ask(
+      databaseUrl,
+      `UPDATE installation SET redis_prefix = 'millrace-' || left(md5(random()::text), 12)`,
+    )
+    await ask(databaseUrl, 'ANALYZE')
+  })
+}
+
+function keyInUse({ encryptionKey, dataDir }: Settings): string | undefined {
+  const file = path.join(dataDir, KEY_FILE)
+  return encryptionKey ?? (fs.existsSync(file) ? fs.readFileSync(file, 'utf8').trim() : undefined)
+}
+
+async function ask<Row extends pg.QueryResultRow>(databaseUrl: string, statement: string): Promise<Row[]> {
+  const client = new pg.Client(databaseUrl)
+  try {
+    await client.connect()
+    return (await client.query<Row>(statement)).rows
+  } catch (error) {
+    throw new Problem(500, `Cannot read the database: ${messageOf(error)}. Check DATABASE_URL.`)
+  } finally {
+    await client.end()
+  }
+}
+
+async function runTool(name: string, databaseUrl: string, options: string[]): Promise<void> {
+  // The password goes through the environment, because any user can read a command line.
+  const url = new URL(databaseUrl)
+  const env = { ...process.env, ...(url.password && { PGPASSWORD: decodeURIComponent(url.password) }) }
+  url.password = ''
+  const program = path.join(await findPostgres(), name)
+  const tool = spawn(program, ['--no-password', `--dbname=${url.href}`, ...options], {
+    env,
+    stdio: ['ignore', 'ignore', 'pipe'],
+  })
+  const [errors, [status]] = await Promise.all([text(tool.stderr), once(tool, 'exit')])
+  if (status !== 0) throw new Problem(500, errors.trim() || `${name} was interrupted.`)
+}

@@ -1,0 +1,35 @@
+import { openPool } from '@/lib/platform/postgres'
+import { Problem } from '@/lib/platform/problem'
+import { connectRedis } from '@/lib/platform/redis'
+import type { Settings } from '@/lib/platform/settings'
+import { encryptionKeyOf, migrateDatabase, openServers } from './connections'
+import { createHealth } from './health'
+import { listen } from './listen'
+import { refuse } from './respond'
+import type { OnStop } from './undoing'
+import { WorkerProcess } from './worker-process'
+
+/** A worker alone. It takes a port only if PORT is set, so that any number can share a machine. */
+export async function startWorkerRole(settings: Settings, onStop: OnStop): Promise<void> {
+  const http = settings.portIsSet ? await listen(settings) : undefined
+  onStop(() => http?.close())
+  const worker = new WorkerProcess()
+  onStop(() => worker.stop())
+  const connections = { ...(await openServers(settings, onStop)), encryptionKey: encryptionKeyOf(settings) }
+  await migrateDatabase(settings, connections.databaseUrl)
+  await worker.connect(connections)
+  if (!worker.isUp) throw new Problem(500, 'The worker did not start.')
+
+  if (http) {
+    const sql = openPool(connections.databaseUrl, 1)
+    const redis = connectRedis(connections.redisUrl, { enableOfflineQueue: false })
+    onStop(() => Promise.all([sql.end(), redis.disconnect()]))
+    const health = createHealth({ sql, redis }, worker)
+    http.serve((request, response) => {
+      const route = health.get(request.url?.split('?')[0] ?? '')
+      if (route) return void route(response)
+      refuse(request, response, new Problem(404, 'This is a worker. It answers only /isalive and /isready.'))
+    })
+  }
+  console.log(`\nA Millrace worker is running${http ? `, with its health on port ${http.port}` : ''}.\n`)
+}
