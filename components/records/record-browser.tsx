@@ -1,0 +1,3 @@
+export function RecordBrowser(_: { dataset: string }) {
+  return null
+}
