@@ -9,7 +9,7 @@ import { readSettings, type Settings } from '@/lib/platform/settings'
 import { Vault } from '@/lib/platform/vault'
 import { withServers } from './connections'
 import { createDataFolder, isLocked, KEY_FILE } from './data-folder'
-import { findPostgres } from './private-servers/postgres-programs'
+import { findPostgresTool } from './private-servers/postgres-programs'
 
 const DUMP_FILE = 'database.dump'
 
@@ -108,7 +108,7 @@ async function runTool(name: string, databaseUrl: string, options: string[]): Pr
   const url = new URL(databaseUrl)
   const env = { ...process.env, ...(url.password && { PGPASSWORD: decodeURIComponent(url.password) }) }
   url.password = ''
-  const program = path.join(await findPostgres(), name)
+  const program = await findPostgresTool(name)
   const tool = spawn(program, ['--no-password', `--dbname=${url.href}`, ...options], {
     env,
     stdio: ['ignore', 'ignore', 'pipe'],

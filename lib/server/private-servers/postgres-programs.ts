@@ -20,23 +20,32 @@ export function findPostgres(version?: number): Promise<string> {
     name: version
       ? `PostgreSQL ${version}, which wrote the data folder,`
       : `PostgreSQL ${OLDEST_VERSION} or later`,
-    find: () => installed().find((candidate) => fits(candidate.version))?.folder,
+    find: () => installed('postgres').find((candidate) => fits(candidate.version))?.folder,
     apt: [version ? `postgresql-${version}` : 'postgresql'],
     brew: [`postgresql@${version ?? 17}`],
     alternative: 'Or set DATABASE_URL to a server that you already have.',
   })
 }
 
-function installed(): { folder: string; version: number }[] {
-  const initdb = onPath('initdb')
+/** The newest installed `pg_dump` or `pg_restore`, which works with every older server. */
+export async function findPostgresTool(name: string): Promise<string> {
+  const find = () => installed(name).find(({ version }) => version >= OLDEST_VERSION)?.folder
+  return path.join(
+    await findOrInstall({ name, find, apt: ['postgresql-client'], brew: ['postgresql@17'] }),
+    name,
+  )
+}
+
+function installed(program: string): { folder: string; version: number }[] {
+  const found = onPath(program)
   const folders = VERSIONED_FOLDERS.filter(([parent]) => existsSync(parent)).flatMap(([parent, name]) =>
     readdirSync(parent)
       .filter((entry) => name.test(entry))
       .map((entry) => path.join(parent, entry, 'bin')),
   )
-  return [...folders, ...(initdb ? [path.dirname(realpathSync(initdb))] : [])]
+  return [...folders, ...(found ? [path.dirname(realpathSync(found))] : [])]
     .map((folder) => {
-      const { stdout } = spawnSync(path.join(folder, 'postgres'), ['--version'], { encoding: 'utf8' })
+      const { stdout } = spawnSync(path.join(folder, program), ['--version'], { encoding: 'utf8' })
       return { folder, version: Number(/\d+/.exec(stdout ?? '')?.[0] ?? 0) }
     })
     .sort((a, b) => b.version - a.version)
