@@ -11,6 +11,8 @@ export interface Delivery {
   readonly deferrals: number
   /** What the pipeline made of the message. */
   readonly output?: PipelineOutput | undefined
+  /** The same object for messages that must go one after another. */
+  readonly lane?: object | undefined
 }
 
 export interface PipelineOutput {
@@ -20,7 +22,12 @@ export interface PipelineOutput {
   headers?: Record<string, string>
   query?: Record<string, string>
   form?: Record<string, string>
+  /** For Redis and HBase. */
+  commands?: Command[]
 }
+
+/** A call that a script made, such as `['redisSet', 'a', '1']`. */
+export type Command = [name: string, ...values: string[]]
 
 export const bodyOf = ({ message, output }: Delivery): Buffer => output?.body ?? message.body
 
@@ -70,6 +77,8 @@ export interface Sink {
     batch: readonly Delivery[],
     early?: (outcomes: (Outcome | undefined)[]) => void,
   ): Promise<Outcome | Outcome[]>
+  /** Finds what would stop a write, and leaves no data behind. A sink without it is tested with a message. */
+  testConnection?(): Promise<Failure | undefined>
   /** No more batches will come. A sink that holds some back should settle them as `unsent`. */
   drain?(): void
   /** Breaks off whatever is under way. */

@@ -2,16 +2,18 @@ import { z } from 'zod'
 import type { Message } from '@/lib/log/message'
 import { Problem } from '@/lib/platform/problem'
 import { kindOf, openSink, type SinkSettings } from './kinds'
-import type { Outcome, SinkContext } from './sink'
+import type { Outcome, Sink, SinkContext } from './sink'
 
 export const trialView = z.object({
   ok: z.boolean(),
   cause: z.string().nullable(),
+  detail: z.string().nullable(),
+  sentMessage: z.boolean().describe('False if only the connection was tested.'),
   ms: z.number(),
   exchanges: z.array(z.object({ request: z.string(), answer: z.string() })),
 })
 
-/** Sends one message and reports what passed each way. */
+/** Tests the connection, or else sends one message, and reports what passed each way. */
 export async function testSink(settings: SinkSettings, context: SinkContext, message: Message) {
   if (kindOf(settings).internal) {
     throw new Problem(
@@ -26,10 +28,21 @@ export async function testSink(settings: SinkSettings, context: SinkContext, mes
   })
   const began = performance.now()
   try {
-    const [outcome] = [await sink.send([{ message, sends: 0, errors: 0, deferrals: 0 }])].flat() as [Outcome]
-    const cause = 'failure' in outcome ? outcome.failure.cause : null
-    return { ok: cause === null, cause, ms: Math.round(performance.now() - began), exchanges }
+    const failure = await (sink.testConnection ? sink.testConnection() : sendOne(sink, message))
+    return {
+      ok: !failure,
+      cause: failure?.cause ?? null,
+      detail: failure?.detail || null,
+      sentMessage: !sink.testConnection,
+      ms: Math.round(performance.now() - began),
+      exchanges,
+    }
   } finally {
     sink.close()
   }
+}
+
+async function sendOne(sink: Sink, message: Message) {
+  const [outcome] = [await sink.send([{ message, sends: 0, errors: 0, deferrals: 0 }])].flat() as [Outcome]
+  return 'failure' in outcome ? outcome.failure : undefined
 }
