@@ -3,6 +3,7 @@
 import Link from 'next/link'
 import { useApi } from '@/components/api/hooks'
 import { links } from '@/components/api/links'
+import { Reach } from '@/components/trace/reach'
 import { Choice } from '@/components/ui/choice'
 import { formatCount, formatTime } from '@/components/ui/format'
 import { Card, Facts, Page, Stats } from '@/components/ui/page'
@@ -40,6 +41,7 @@ export function UploadPage(params: { id: string }) {
             {upload.reason && <Notice tone={NOTICE_TONES[upload.status]} title={upload.reason} />}
             {upload.rows.read > 0 && <RowCounts upload={upload} />}
             <About upload={upload} />
+            {upload.rows.published > 0 && <Deliveries upload={upload} />}
             {upload.status !== 'checking' && upload.rows.read > 0 && <Details upload={upload} />}
           </>
         )}
@@ -101,6 +103,11 @@ function About({ upload }: { upload: Upload }) {
       />
     </Card>
   )
+}
+
+function Deliveries({ upload: { id, finishedAt } }: { upload: Upload }) {
+  const placed = useApi('GET /kbart/uploads/{id}/ranges', { params: { id } }, { every: false })
+  return placed.data?.items.map((place) => <Reach key={place.topic} {...place} publishedAt={finishedAt} />)
 }
 
 function Details({ upload }: { upload: Upload }) {

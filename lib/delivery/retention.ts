@@ -4,6 +4,7 @@ import { lockRetention } from '@/lib/log/retention-lock'
 import { trimQueue } from '@/lib/log/trim'
 import { type Sql, transaction } from '@/lib/platform/postgres'
 import { LOWEST_UNFINISHED } from './progress'
+import { trimMarks } from './store/marks'
 
 const CUTOFF = `now() - t.retention_hours * interval '1 hour'`
 
@@ -39,6 +40,7 @@ export async function applyRetention(pool: pg.Pool, stopping: AbortSignal): Prom
       ])
       return rows[0] ? trimQueue(sql, rows[0]) : false
     })
+    await trimMarks(pool, topicId, queue)
     if (mayHaveMore) queues.push(next)
   }
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { operation } from '@/lib/api/operation'
-import { chartPoint, readChart } from '@/lib/delivery/samples'
+import { chartPoint, LONGEST_CHART_MINUTES, readChart } from '@/lib/delivery/samples'
 import { overviewView, readOverview } from '@/lib/overview/overview'
 import { hitView, searchResources } from '@/lib/overview/search'
 
@@ -12,7 +12,7 @@ export const overviewOperations = [
   }),
   operation('GET /overview/chart', {
     summary: 'Read throughput and lag over time',
-    query: z.object({ minutes: z.coerce.number().int().min(1).max(1440).default(15) }),
+    query: z.object({ minutes: z.coerce.number().int().min(1).max(LONGEST_CHART_MINUTES).default(15) }),
     answer: z.object({ points: z.array(chartPoint) }),
     run: async ({ runtime, query }) => ({ points: await readChart(runtime.sql, query.minutes) }),
   }),

@@ -25,6 +25,7 @@ export interface RetryState extends Position {
   sends: number
   errors: number
   deferrals: number
+  again: boolean
 }
 
 /** What a turn starts from. */
@@ -141,7 +142,7 @@ export class Backlog {
       this.cursors.open(message)
       if (!this.settings.pressureTraffic && isPressureTraffic(message)) {
         this.cursors.finish(message)
-        this.journal.filter(PRESSURE_CAUSE)
+        this.journal.filter(message, PRESSURE_CAUSE)
         continue
       }
       const lane = this.laneNamed(this.laneOf(message))
@@ -261,9 +262,9 @@ export class Backlog {
     if (lane && lane.head !== entry) this.gate?.expect(entry)
   }
 
-  private retryEntry({ queue, offset, dueAt, sends, errors, deferrals }: RetryState): Entry {
+  private retryEntry({ queue, offset, lane: _, ...state }: RetryState): Entry {
     this.retrying++
-    return Object.assign(new Entry(queue, offset), { dueAt, sends, errors, deferrals, stored: true })
+    return Object.assign(new Entry(queue, offset), state, { stored: true })
   }
 
   private laneNamed(name: string | null | undefined): Lane | undefined {

@@ -40,6 +40,8 @@ export class Entry implements Position {
   dueAt = 0
   /** It is kept in a retry row, and no longer among its cursor's unfinished offsets. */
   stored = false
+  /** An operator sent it again. */
+  again = false
   /** It was in a batch that failed. */
   alone = false
   inFlight = false

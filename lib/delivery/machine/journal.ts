@@ -1,6 +1,7 @@
 import type { NewMessage, Position, TopicRef } from '@/lib/log/message'
 import type { Failure } from '@/lib/sinks/sink'
 import type { Entry, LoadedEntry } from './entry'
+import { Marks } from './marks'
 
 const OFFSETS_A_ROW = 256
 
@@ -32,6 +33,7 @@ export class Journal {
   delivered = 0
   filtered = 0
   readonly filteredBy = new Map<string, number>()
+  readonly marks = new Marks()
   failures = 0
   lastFailure: Attempt | undefined = undefined
   /** Retry rows to write, each with its new attempts. */
@@ -64,11 +66,12 @@ export class Journal {
     else this.appends.set(topic.id, { topic, messages: [message] })
   }
 
-  filter(cause: string): void {
+  filter(position: Position, cause: string): void {
     const { filteredBy } = this
     const name = filteredBy.size < KEPT_CAUSES || filteredBy.has(cause) ? cause : OTHER_CAUSES
     this.filtered++
     filteredBy.set(name, (filteredBy.get(name) ?? 0) + 1)
+    this.marks.add(position, 'filtered', name)
   }
 
   failed(failure: Failure, now: number): Attempt {

@@ -7,6 +7,7 @@ import type { LoadedEntry } from './entry'
 import type { Stop } from './gate'
 import { type Attempt, Journal } from './journal'
 import { AGAIN } from './lane-name'
+import { SENT_AGAIN } from './marks'
 import { Pacer } from './pacer'
 import { waitAfterDeferral, waitAfterError } from './retry-policy'
 
@@ -181,6 +182,7 @@ export class Machine {
   private succeed(entry: LoadedEntry, outcome: Exclude<Outcome, Failed | Unsent>, now: number): void {
     const { journal, lanes } = this.backlog
     journal.delivered++
+    if (entry.again) journal.marks.add(entry, 'delivered', SENT_AGAIN)
     this.breaker.answered()
     if (outcome.append) journal.append(outcome.append)
     if (outcome.slowDown) this.pacer.slowDown(now)
@@ -190,7 +192,7 @@ export class Machine {
   }
 
   private filter(entry: LoadedEntry, cause: string): void {
-    this.backlog.journal.filter(cause)
+    this.backlog.journal.filter(entry, cause)
     this.finish(entry)
     entry.unload()
   }

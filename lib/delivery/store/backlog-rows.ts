@@ -8,7 +8,8 @@ import { readAt } from '@/lib/log/read'
 import { onlyRow, prepared, type Sql } from '@/lib/platform/postgres'
 import { type Lease, toMs } from './lease'
 
-const RETRY_COLUMNS = `queue, "offset", lane, ${toMs('due_at')} AS "dueAt", sends, errors, deferrals`
+const RETRY_COLUMNS = `queue, "offset", lane, ${toMs('due_at')} AS "dueAt", sends, errors, deferrals,
+  message IS NOT NULL AS again`
 
 // A dead letter that is on its way back still holds its lane until a turn has taken it on.
 const HOLDS = `ARRAY(

@@ -6,6 +6,7 @@ import { append } from '@/lib/log/append'
 import { encodeCopy } from '@/lib/log/batch-format'
 import { prepared, type Sql, storableJson, transaction } from '@/lib/platform/postgres'
 import { fromMs, LEASE_END, type Lease, LeaseLost, toMs } from './lease'
+import { saveMarks } from './marks'
 
 const KEPT_ATTEMPTS = 25
 const latestAttempts = (attempts: string) =>
@@ -163,6 +164,7 @@ function exceptionWrites(id: number, journal: Journal): ((sql: Sql) => Promise<u
   const causes = Array.from(journal.filteredBy, ([cause, count]) => ({ cause, count }))
   return [
     ...write(countFiltered, causes),
+    ...write(saveMarks, journal.marks.rows()),
     ...write(saveRetries, retries),
     ...write(saveDeaths, deaths, Buffer.concat(copies)),
     ...write(endRetries, journal.endedRetries),

@@ -1,5 +1,5 @@
 import type pg from 'pg'
-import { transaction } from '@/lib/platform/postgres'
+import { type Sql, transaction } from '@/lib/platform/postgres'
 import { CAUSES } from '@/lib/sources/kbart/reading/causes'
 import { CHANGE_KINDS, readBlocks } from '@/lib/sources/kbart/store/blocks'
 import { unpackFinding } from '@/lib/sources/kbart/store/cell-text'
@@ -56,11 +56,30 @@ export async function settle(
       if (!(await finishUpload(sql, upload, verdict))) return true
       await electCurrent(sql, upload.packageId)
       await outbox.commit(sql)
+      if (contents) await notePlaces(sql, upload)
       return true
     })
   } finally {
     await outbox.discard()
   }
+}
+
+/** For following its messages. This transaction holds the heads, so its batches are the last of their queues. */
+async function notePlaces(transaction: Sql, { id, topic }: ClaimedUpload): Promise<void> {
+  await transaction.query(
+    `UPDATE kbart_upload SET placed = (
+       SELECT coalesce(jsonb_agg(topics ORDER BY topic <> $2), '[]') FROM (
+         SELECT t.name AS topic, jsonb_agg(own ORDER BY own.queue) AS ranges
+         FROM topic t JOIN queue_head h ON h.topic_id = t.id, LATERAL (
+           SELECT queue, min(end_offset - count) AS "firstOffset", sum(count) AS count FROM batch
+           WHERE topic_id = t.id AND queue = h.queue AND time = h.last_time AND end_offset IS NOT NULL
+             AND xmin = pg_current_xact_id()::xid
+           GROUP BY queue
+         ) own WHERE t.name IN ($2, $3) GROUP BY t.name
+       ) topics)
+     WHERE id = $1`,
+    [id, topic, CHANGES_TOPIC],
+  )
 }
 
 async function addRows({ pool, upload, onProgress }: Job, outbox: Outbox, contents: Contents): Promise<void> {

@@ -1,0 +1,128 @@
+'use client'
+
+import Link from 'next/link'
+import { useState } from 'react'
+import type { Answer, Body } from '@/components/api/client'
+import { useApi } from '@/components/api/hooks'
+import { links } from '@/components/api/links'
+import { DeadCount, StateBadge } from '@/components/subscriptions/status'
+import { Badge } from '@/components/ui/badge'
+import { Button, ButtonLink } from '@/components/ui/button'
+import { counted, formatCount } from '@/components/ui/format'
+import { NameCell } from '@/components/ui/name-cell'
+import { Card } from '@/components/ui/page'
+import { ProgressBar } from '@/components/ui/progress-bar'
+import { EmptyState, Loaded } from '@/components/ui/states'
+import { type Column, Table } from '@/components/ui/table'
+
+const ROUTE = 'POST /topics/{topic}/reach'
+const FIRST_SHOWN = 10
+const MOST_SHOWN = 1_000
+
+type Row = Answer<typeof ROUTE>['items'][number]
+
+interface ReachProps {
+  topic: string
+  ranges: Body<typeof ROUTE>['ranges']
+  /** When they were published, or any time soon after. It tells the topic from a later one of the same name. */
+  publishedAt?: string | null
+}
+
+/** How far each subscription has got with the messages of an upload, a run or a poll. */
+export function Reach({ topic, ranges, publishedAt }: ReachProps) {
+  const [pageSize, setPageSize] = useState(FIRST_SHOWN)
+  const messages = ranges.reduce((sum, { count }) => sum + count, 0)
+  const body = { ranges, publishedAt: publishedAt ?? undefined }
+  const query = useApi(ROUTE, { params: { topic }, query: { pageSize }, body }, { enabled: messages > 0 })
+  if (messages === 0) return null
+  const where = (
+    <span className="text-sm text-muted">
+      {counted(messages, 'message')} in{' '}
+      <Link href={links.topic(topic)} className="link text-accent wrap-anywhere">
+        {topic}
+      </Link>
+    </span>
+  )
+  return (
+    <Card title="Delivery" actions={where}>
+      <Loaded query={query}>
+        {({ items, total }) =>
+          total === 0 ? (
+            <EmptyState
+              title="Nobody subscribes to this topic yet"
+              action={<ButtonLink href={links.subscribe({ topic })}>Subscribe to it</ButtonLink>}
+            />
+          ) : (
+            <>
+              <Table
+                label={`Delivery from ${topic}`}
+                columns={columnsFor(topic)}
+                rows={items}
+                keyOf={({ group }) => group}
+              />
+              {total > items.length && pageSize < MOST_SHOWN && (
+                <div className="border-t px-4 py-2 text-right">
+                  <Button small onClick={() => setPageSize(pageSize * 10)}>
+                    Show more of {counted(total, 'subscription')}
+                  </Button>
+                </div>
+              )}
+            </>
+          )
+        }
+      </Loaded>
+    </Card>
+  )
+}
+
+const columnsFor = (topic: string): Column<Row>[] => [
+  { title: 'Group', cell: ({ group }) => <NameCell name={group} href={links.subscription(group, topic)} /> },
+  { title: 'Status', minor: true, cell: (row) => <Status {...row} /> },
+  { title: 'Progress', className: 'w-2/5', cell: (row) => <Progress {...row} /> },
+  { title: 'Waiting', numeric: true, minor: true, cell: ({ waiting }) => formatCount(waiting) },
+  { title: 'Dead', numeric: true, cell: (row) => <DeadCount {...row} topic={topic} /> },
+]
+
+function Status({ state, waiting, dead, beforeStart, total }: Row) {
+  if (waiting > 0) return <StateBadge state={state} />
+  if (dead > 0) return <Badge tone="bad">Not all delivered</Badge>
+  return beforeStart === total ? <Badge>Before its start</Badge> : <Badge tone="good">Done</Badge>
+}
+
+function Progress({
+  group,
+  total,
+  delivered,
+  dead,
+  discarded,
+  beforeStart,
+  expired,
+  filtered,
+  filteredBy,
+}: Row) {
+  const text = `${formatCount(delivered)} of ${formatCount(total)} delivered`
+  const others: [string, number][] = [
+    ...Object.entries(filteredBy).map(([cause, count]): [string, number] => [`filtered (${cause})`, count]),
+    ['discarded', discarded],
+    ['before its start or last reset', beforeStart],
+    ['finished and past retention', expired],
+  ]
+  return (
+    <div className="flex min-w-28 flex-col gap-1 text-xs">
+      {text}
+      <ProgressBar
+        label={`Progress of ${group}`}
+        total={total}
+        valueText={text}
+        parts={[
+          { value: delivered, className: 'bg-accent' },
+          { value: filtered + discarded + beforeStart + expired, className: 'bg-muted' },
+          { value: dead, className: 'bg-bad' },
+        ]}
+      />
+      <p className="text-muted wrap-anywhere empty:hidden">
+        {others.flatMap(([what, count]) => (count > 0 ? `${formatCount(count)} ${what}` : [])).join(' · ')}
+      </p>
+    </div>
+  )
+}
