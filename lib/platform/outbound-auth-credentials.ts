@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto'
 import { LRUCache } from 'lru-cache'
 import type { OutboundAuth } from './outbound-auth'
 import { basicCredential, fetchToken } from './outbound-auth-oauth2'
+import { RotatingGrant } from './outbound-auth-rotation'
 import { TokenCache } from './outbound-auth-tokens'
 import type { Trace } from './outbound-transcript'
 import type { Runtime } from './runtime'
@@ -27,14 +28,23 @@ export interface CredentialsContext {
 const tokenCaches = new LRUCache<string, TokenCache>({ max: 10_000 })
 
 /** Cheap enough to call for each poll: tokens are kept for the whole process. */
-export function openCredentials(auth: OutboundAuth, { trace }: CredentialsContext): Credentials | undefined {
+export function openCredentials(
+  auth: OutboundAuth,
+  { runtime, trace }: CredentialsContext,
+): Credentials | undefined {
   if (auth.type === 'none') return undefined
   if (auth.type === 'apiKey') return { ...unchanging(auth.key), in: auth.in, name: auth.name }
   if (auth.type === 'bearer') return unchanging(`Bearer ${auth.token}`)
   if (auth.type === 'basic') return unchanging(`Basic ${basicCredential(auth.username, auth.password ?? '')}`)
-  if (trace) return fromCache(new TokenCache(() => fetchToken(auth, trace)))
+  const newCache = () =>
+    new TokenCache(
+      auth.type === 'oauth2'
+        ? () => fetchToken(auth, trace)
+        : new RotatingGrant(auth, runtime, trace).nextToken,
+    )
+  if (trace) return fromCache(newCache())
   const key = createHash('sha256').update(JSON.stringify(auth)).digest('base64')
-  const cache = tokenCaches.get(key) ?? new TokenCache(() => fetchToken(auth))
+  const cache = tokenCaches.get(key) ?? newCache()
   tokenCaches.set(key, cache)
   return fromCache(cache)
 }

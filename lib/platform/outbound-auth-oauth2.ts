@@ -1,86 +1,140 @@
-// The client credentials grant: RFC 6749, section 4.4.
+// Asks a token endpoint for a token: RFC 6749, sections 4.4 and 6, and RFC 7523.
+import * as oauth from 'oauth4webapi'
 import { z } from 'zod'
-import { type Exchange, Origin, type OutboundRequest } from './outbound'
+import { type Exchange, jsonIn, Origin, type OutboundRequest } from './outbound'
 import type { OAuth2Settings } from './outbound-auth'
+import { readSigningKey } from './outbound-auth-key'
 import type { Token } from './outbound-auth-tokens'
 import { isHeaderText } from './outbound-fields'
-import { FORM_TYPE, formEscape } from './outbound-form'
+import { formEscape } from './outbound-form'
 import { answerText, Redactor, requestText, type Trace } from './outbound-transcript'
 import { MASK } from './secret-fields'
 
-const LIMITS = { timeoutMs: 10_000, keepBytes: 64 * 1024 }
+export const TOKEN_TIMEOUT_MS = 10_000
 const UNSTATED_LIFETIME_SECONDS = 300
+const ASSERTION_SECONDS = 120
+const SECRET_FIELDS = ['client_secret', 'client_assertion', 'refresh_token']
 
 /** The token endpoint gave no token. The message holds nothing secret. */
 export class NoToken extends Error {}
 
+export interface Grant extends Token {
+  /** The one to use next time, if the service rotates them. */
+  refreshToken: string | undefined
+}
+
 export const basicCredential = (user: string, password: string) =>
   Buffer.from(`${user}:${password}`).toString('base64')
 
-const grant = z.object({
+// The library sees only these. It would refuse a whole answer over an ID token or a scope that
+// Millrace has no use for, and a rotated refresh token would be lost with it.
+const usedFields = z.object({
   access_token: z.string().min(1).refine(isHeaderText),
+  token_type: z.literal('bearer').catch('bearer'),
   expires_in: z.coerce.number().positive().catch(UNSTATED_LIFETIME_SECONDS),
+  refresh_token: z.string().min(1).optional().catch(undefined),
 })
 const refusal = z.object({ error: z.string(), error_description: z.string().optional().catch(undefined) })
 
-export async function fetchToken(settings: OAuth2Settings, trace?: Trace): Promise<Token> {
-  const { origin, pathname, search } = new URL(settings.tokenUrl)
-  const { clientId, clientSecret, clientAuth, scope, audience } = settings
-  const basic = basicCredential(formEscape(clientId), formEscape(clientSecret))
-  const form = new URLSearchParams({
-    grant_type: 'client_credentials',
-    ...(scope && { scope }),
-    ...(audience && { audience }),
-    ...(clientAuth === 'body' && { client_id: clientId, client_secret: clientSecret }),
+export async function fetchToken(settings: OAuth2Settings, trace?: Trace): Promise<Grant> {
+  const { tokenUrl, clientId, assertionAudience = tokenUrl } = settings
+  const server = { issuer: assertionAudience, token_endpoint: tokenUrl }
+  const client = { client_id: clientId }
+  const proof = await clientProof(settings)
+  const options = {
+    // The operator chose the scheme, and the service may be on a private network.
+    [oauth.allowInsecureRequests]: true,
+    [oauth.customFetch]: (_: string, { headers, body }: oauth.CustomFetchOptions<'POST', URLSearchParams>) =>
+      post(tokenUrl, headers, body, settings.clientSecret, trace),
+  }
+  if (settings.type === 'refreshToken') {
+    const response = await oauth.refreshTokenGrantRequest(
+      server,
+      client,
+      proof,
+      settings.refreshToken,
+      options,
+    )
+    return grantOf(await oauth.processRefreshTokenResponse(server, client, response))
+  }
+  const { scope, audience } = settings
+  const asked = { ...(scope && { scope }), ...(audience && { audience }) }
+  const response = await oauth.clientCredentialsGrantRequest(server, client, proof, asked, options)
+  return grantOf(await oauth.processClientCredentialsResponse(server, client, response))
+}
+
+const grantOf = (answer: oauth.TokenEndpointResponse): Grant => ({
+  authorization: `Bearer ${answer.access_token}`,
+  lifetimeMs: (answer.expires_in as number) * 1000,
+  refreshToken: answer.refresh_token,
+})
+
+async function clientProof(settings: OAuth2Settings): Promise<oauth.ClientAuth> {
+  const { clientAuth, clientId, clientSecret = '', privateKey = '', keyId } = settings
+  if (clientAuth === 'none') return oauth.None()
+  if (clientAuth === 'body') return oauth.ClientSecretPost(clientSecret)
+  // The library's own also escapes "-", "_" and ".", which fails with services that do not decode.
+  if (clientAuth === 'basic')
+    return (_server, _client, _body, headers) =>
+      headers.set('authorization', `Basic ${basicCredential(formEscape(clientId), formEscape(clientSecret))}`)
+
+  const { importPKCS8 } = await import('jose')
+  const { key, alg, kid } = readSigningKey(privateKey)
+  return oauth.PrivateKeyJwt(await importPKCS8(key.export({ type: 'pkcs8', format: 'pem' }) as string, alg), {
+    [oauth.modifyAssertion](header, claims) {
+      Object.assign(header, { alg, kid: keyId || kid })
+      // With no "nbf", a clock that runs a little ahead does no harm.
+      Object.assign(claims, { nbf: undefined, exp: Number(claims.iat) + ASSERTION_SECONDS })
+    },
   })
-  const headers = ['content-type', FORM_TYPE, 'accept', 'application/json']
-  if (clientAuth === 'basic') headers.push('authorization', `Basic ${basic}`)
-  const request: OutboundRequest = {
+}
+
+/** The library's way out, through the guarded client. Rejects with `NoToken` unless the answer holds one. */
+async function post(
+  tokenUrl: string,
+  headers: Record<string, string>,
+  form: URLSearchParams,
+  clientSecret = '',
+  trace?: Trace,
+): Promise<Response> {
+  const { origin, pathname, search } = new URL(tokenUrl)
+  const request = (): OutboundRequest => ({
     method: 'POST',
     path: pathname + search,
-    headers,
+    headers: Object.entries(headers).flat(),
     body: Buffer.from(form.toString()),
-  }
-
-  const connection = new Origin(origin, LIMITS)
-  const exchange = await connection.request(request)
+  })
+  const connection = new Origin(origin, { timeoutMs: TOKEN_TIMEOUT_MS, keepBytes: 64 * 1024 })
+  const exchange = await connection.request(request())
   connection.close()
 
-  const redactor = new Redactor([clientSecret, basic])
+  const sent = SECRET_FIELDS.flatMap((field) => form.getAll(field))
+  const redactor = new Redactor([clientSecret, headers.authorization ?? '', ...sent])
   const outcome = tokenIn(exchange)
   const report = redactor.clean(
-    typeof outcome === 'string' ? outcome : `A token that lasts ${outcome.lifetimeMs / 1000} s`,
+    typeof outcome === 'string' ? outcome : `A token that lasts ${outcome.expires_in} s`,
   )
   if (trace) {
-    if (form.has('client_secret')) form.set('client_secret', MASK)
+    for (const field of SECRET_FIELDS) if (form.has(field)) form.set(field, MASK)
     // The answer is told in words, since any field of it may be a credential.
     trace(
-      requestText(origin, { ...request, body: Buffer.from(form.toString()) }, redactor),
+      requestText(origin, request(), redactor),
       exchange.kind === 'answered'
         ? answerText({ ...exchange, headers: {}, body: Buffer.from(`(${report})`) }, redactor)
         : report,
     )
   }
   if (typeof outcome === 'string') throw new NoToken(report.slice(0, 500))
-  return outcome
+  return Response.json(outcome)
 }
 
 /** The token, or why there is none. */
-function tokenIn(exchange: Exchange): Token | string {
+function tokenIn(exchange: Exchange): z.output<typeof usedFields> | string {
   if (exchange.kind !== 'answered') return `The token URL did not answer: ${exchange.reason}`
   const answer = jsonIn(exchange.body)
-  const granted = grant.safeParse(answer).data
-  if (granted && exchange.status < 300)
-    return { authorization: `Bearer ${granted.access_token}`, lifetimeMs: granted.expires_in * 1000 }
+  const granted = usedFields.safeParse(answer).data
+  if (granted && exchange.status < 300) return granted
   const refused = refusal.safeParse(answer).data
   const reason = refused ? Object.values(refused).filter(Boolean).join(': ') : 'no usable access_token'
   return `The token URL answered ${exchange.status} with ${reason}`
-}
-
-function jsonIn(body: Buffer): unknown {
-  try {
-    return JSON.parse(new TextDecoder().decode(body))
-  } catch {
-    return undefined
-  }
 }

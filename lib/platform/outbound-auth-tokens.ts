@@ -1,6 +1,6 @@
 // A token is not used in its last moments, since it may expire on the way.
 const EXPIRY_MARGIN_MS = 10_000
-const REFRESH_AT = 0.75
+export const REFRESH_AT = 0.75
 const BETWEEN_EXTRA_FETCHES_MS = 5_000
 
 export interface Token {

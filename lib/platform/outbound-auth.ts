@@ -1,5 +1,7 @@
 import { z } from 'zod'
+import { privateKeyText } from './outbound-auth-key'
 import { headerNameFault, isHeaderText, outboundUrl } from './outbound-fields'
+import { refuseInapplicable } from './schemas'
 
 const required = z.string().trim().min(1, 'Required').max(8000)
 
@@ -21,24 +23,71 @@ const apiKey = z
   })
   .meta({ title: 'API key' })
 
+const WITH_SECRET = { clientAuth: ['basic', 'body'] }
+const WITH_KEY = { clientAuth: ['private_key_jwt'] }
+const CLIENT_AUTH = {
+  title: 'Prove the client with',
+  labels: {
+    basic: 'A secret in a Basic header',
+    body: 'A secret in the request body',
+    private_key_jwt: 'A private key (private_key_jwt)',
+    none: 'Nothing: it is a public client',
+  },
+}
+const optionalText = z.string().trim().max(2000).optional()
+
+export const tokenUrl = outboundUrl.meta({
+  title: 'Token URL',
+  placeholder: 'https://login.example.org/oauth/token',
+})
+export const clientId = required.meta({ title: 'Client ID' })
+export const keyId = optionalText.meta({ title: 'Key ID', placeholder: 'The "kid" of the JWK' })
+
+const client = {
+  tokenUrl,
+  clientAuth: z.enum(['basic', 'body', 'private_key_jwt']).default('basic').meta(CLIENT_AUTH),
+  clientId,
+  clientSecret: required.optional().meta({ title: 'Client secret', secret: true, onlyWhen: WITH_SECRET }),
+  privateKey: privateKeyText.optional().meta({ ...privateKeyText.meta(), onlyWhen: WITH_KEY }),
+  keyId: keyId.meta({ ...keyId.meta(), onlyWhen: WITH_KEY }),
+  assertionAudience: required
+    .optional()
+    .meta({ title: 'Audience of the assertion', placeholder: 'The token URL', onlyWhen: WITH_KEY }),
+}
+
+function checkClient(values: Record<string, unknown>, context: z.RefinementCtx): void {
+  refuseInapplicable(client)(values, context)
+  const proof = values.clientAuth === 'private_key_jwt' ? 'privateKey' : 'clientSecret'
+  if (values.clientAuth !== 'none' && !values[proof])
+    context.addIssue({ code: 'custom', path: [proof], message: 'Required' })
+}
+
 const oauth2 = z
   .strictObject({
     type: z.literal('oauth2'),
-    tokenUrl: outboundUrl.meta({ title: 'Token URL', placeholder: 'https://login.example.org/oauth/token' }),
-    clientAuth: z
-      .enum(['basic', 'body'])
-      .default('basic')
-      .meta({
-        title: 'Send the client secret',
-        labels: { basic: 'In a Basic header', body: 'In the request body' },
-      }),
-    clientId: required.meta({ title: 'Client ID' }),
-    clientSecret: required.meta({ title: 'Client secret', secret: true }),
-    scope: z.string().trim().max(2000).optional().meta({ title: 'Scope', placeholder: 'None' }),
-    audience: z.string().trim().max(2000).optional().meta({ title: 'Audience', placeholder: 'None' }),
+    ...client,
+    scope: optionalText.meta({ title: 'Scope', placeholder: 'None' }),
+    audience: optionalText.meta({ title: 'Audience', placeholder: 'None' }),
   })
+  .superRefine(checkClient)
   .meta({ title: 'OAuth2 client credentials' })
-export type OAuth2Settings = z.output<typeof oauth2>
+
+const refreshToken = z
+  .strictObject({
+    type: z.literal('refreshToken'),
+    ...client,
+    clientAuth: z.enum(['basic', 'body', 'private_key_jwt', 'none']).default('basic').meta(CLIENT_AUTH),
+    refreshToken: required.meta({
+      title: 'Refresh token',
+      description: 'Millrace keeps each successor that the service gives. Use this one nowhere else.',
+      secret: true,
+    }),
+  })
+  .superRefine(checkClient)
+  .meta({ title: 'OAuth2 refresh token' })
+
+export type RefreshSettings = z.output<typeof refreshToken>
+export type OAuth2Settings = z.output<typeof oauth2> | RefreshSettings
 
 /** How Millrace proves itself to a service that it calls. `openCredentials` puts it to use. */
 export const outboundAuth = z
@@ -64,7 +113,14 @@ export const outboundAuth = z
       .meta({ title: 'Bearer token' }),
     apiKey,
     oauth2,
+    refreshToken,
   ])
   .default({ type: 'none' })
   .meta({ title: 'Authentication', inset: true })
 export type OutboundAuth = z.output<typeof outboundAuth>
+
+/** The header that it fills, in lower case. */
+export function headerOf(auth: OutboundAuth): string | undefined {
+  if (auth.type === 'apiKey') return auth.in === 'header' ? auth.name.toLowerCase() : undefined
+  return auth.type === 'none' ? undefined : 'authorization'
+}

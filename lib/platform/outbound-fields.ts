@@ -57,3 +57,11 @@ export const fixedHeaders = z
   })
   .default({})
   .meta({ title: 'Headers', description: 'Sent with every request. Their values are kept secret.' })
+
+/** The blocks of a PEM file, with the line breaks that a one-line input or a JSON string took out of them. */
+export const pemBlocks = (text: string) =>
+  Array.from(
+    text.matchAll(/-----BEGIN ([A-Z ]{1,40})-----([^-]*)-----END \1-----/g),
+    ([, label, body = '']) =>
+      `-----BEGIN ${label}-----\n${body.replace(/\s|\\[nr]/g, '')}\n-----END ${label}-----\n`,
+  )

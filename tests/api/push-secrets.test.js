@@ -27,7 +27,7 @@ test('many requests share one OAuth2 token, and a revoked one is replaced at no 
 
   await expect.poll(progress).toMatchObject({ delivered: 200 })
   expect(tokens.requests.map(({ headers, body }) => [headers.authorization, body.toString()])).toEqual([
-    [`Basic ${btoa('shop:hush+hush')}`, 'grant_type=client_credentials&scope=orders'],
+    [`Basic ${btoa('shop:hush+hush')}`, 'scope=orders&grant_type=client_credentials'],
   ])
 
   valid = 'Bearer issued-2'

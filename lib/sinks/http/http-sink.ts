@@ -15,7 +15,7 @@ import {
 import { draftBatch } from './batch-request'
 import { type Draft, Unsendable } from './draft'
 import { type Endpoint, Endpoints } from './endpoints'
-import { outcomeOf } from './outcomes'
+import { noTokenOutcome, outcomeOf } from './outcomes'
 import { RequestHeaders } from './request-headers'
 import { BATCH_DEFAULTS, type HttpSettings, httpSettings } from './settings'
 import { Signer } from './signature'
@@ -73,7 +73,7 @@ export class HttpSink implements Sink {
       return renewed ? await this.attempt(batch, renewed) : outcome
     } catch (error) {
       if (!(error instanceof NoToken)) throw error
-      return { kind: 'unreachable', failure: { cause: 'Cannot get an OAuth2 token', detail: error.message } }
+      return noTokenOutcome(error)
     }
   }
 
@@ -115,6 +115,7 @@ export class HttpSink implements Sink {
 
   private redactorFor(requestSecrets: string[]): Redactor {
     this.secrets ??= secretsIn(httpSettings, this.settings)
-    return new Redactor([...this.secrets, ...requestSecrets], Object.keys(this.settings.headers))
+    const secretHeaders = [...Object.keys(this.settings.headers), this.credentials?.name ?? '']
+    return new Redactor([...this.secrets, ...requestSecrets], secretHeaders)
   }
 }

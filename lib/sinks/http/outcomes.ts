@@ -20,13 +20,21 @@ const ERRNOS: Record<number, Verdict> = {
   1000002: { kind: 'wait', cause: 'errno 1000002 (try again)' },
 }
 
-export function outcomeOf(exchange: Exchange, readsErrno: boolean, redactor: () => Redactor): Outcome {
-  if (exchange.kind === 'unreachable')
-    return { kind: 'unreachable', failure: { cause: 'Cannot connect', detail: exchange.reason } }
-  if (exchange.kind !== 'answered') {
-    const cause = exchange.kind === 'timeout' ? 'Timed out' : 'Connection broke'
-    return { kind: 'error', failure: { cause, detail: exchange.reason } }
+export const noTokenOutcome = ({ message }: Error): Outcome => ({
+  kind: 'unreachable',
+  failure: { cause: 'Cannot get an OAuth2 token', detail: message },
+})
+
+export function unansweredOutcome({ kind, reason }: Exclude<Exchange, Answer>): Outcome {
+  if (kind === 'unreachable') return { kind, failure: { cause: 'Cannot connect', detail: reason } }
+  return {
+    kind: 'error',
+    failure: { cause: kind === 'timeout' ? 'Timed out' : 'Connection broke', detail: reason },
   }
+}
+
+export function outcomeOf(exchange: Exchange, readsErrno: boolean, redactor: () => Redactor): Outcome {
+  if (exchange.kind !== 'answered') return unansweredOutcome(exchange)
   const verdict = verdictOn(exchange, readsErrno)
   if (verdict.kind === 'delivered') return verdict
   const { kind, cause } = verdict

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { headerOf } from '@/lib/platform/outbound-auth'
 import { headerFault } from '@/lib/platform/outbound-fields'
 import type { Delivery } from '@/lib/sinks/sink'
 import { Unsendable } from './draft'
@@ -17,7 +18,8 @@ export class RequestHeaders {
   constructor({ headers, auth, propertyHeaders }: HttpSettings, topic: string) {
     this.fixed = [...Object.entries(headers).flat(), 'millrace-topic', topic]
     this.taken = new Set(Object.keys(headers).map((name) => name.toLowerCase()))
-    if (auth.type !== 'none') this.taken.add('authorization')
+    const credentials = headerOf(auth)
+    if (credentials) this.taken.add(credentials)
     this.allowedProperties = new Set(propertyHeaders.map((name) => name.toLowerCase()))
     this.hasFixedType = this.taken.has('content-type')
   }

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { jsonPathText } from '@/lib/platform/json-path'
-import { outboundAuth } from '@/lib/platform/outbound-auth'
+import { headerOf, outboundAuth } from '@/lib/platform/outbound-auth'
 import { fixedHeaders, headerNameFault, outboundUrl } from '@/lib/platform/outbound-fields'
 import { isoTime, refuseInapplicable } from '@/lib/platform/schemas'
 import { MASK } from '@/lib/platform/secret-fields'
@@ -131,7 +131,7 @@ export const httpSettings = z
   .superRefine(refuseInapplicable(shape))
   .superRefine(({ headers, propertyHeaders, auth }, context) => {
     const check = (name: string, path: (string | number)[], fault?: string) => {
-      const taken = isOwnHeader(name) || (auth.type !== 'none' && name.toLowerCase() === 'authorization')
+      const taken = isOwnHeader(name) || name.toLowerCase() === headerOf(auth)
       const message = taken ? `Millrace sets the header "${name}" itself` : fault
       if (message) context.addIssue({ code: 'custom', path, message })
     }

@@ -70,6 +70,12 @@ export class SingleRequests {
   private queryFor(delivery: Delivery): Fields {
     const query: Fields = new Map(this.queryPaths.length > 0 ? this.valuesIn(bodyOf(delivery)) : [])
     for (const [name, value] of Object.entries(delivery.output?.query ?? {})) query.set(name, value)
+    const { auth } = this.settings
+    if (auth.type === 'apiKey' && auth.in === 'query' && query.has(auth.name))
+      throw new Unsendable(
+        'Bad query parameter',
+        `"${auth.name}" carries the API key, and cannot be replaced.`,
+      )
     return query
   }
 
