@@ -1,0 +1,114 @@
+import { randomUUID } from 'node:crypto'
+import { setMaxListeners } from 'node:events'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { messageOf } from '@/lib/platform/problem'
+import {
+  bodyOf,
+  DELIVERED,
+  type Delivery,
+  ONE_AT_A_TIME,
+  type Outcome,
+  type Sink,
+  type SinkContext,
+} from '@/lib/sinks/sink'
+import { awaitedUpload } from './awaited-uploads'
+import { DosisClient } from './dosis-client'
+import { type Dossier, dossierOf } from './dossier'
+import type { DosisSettings } from './settings'
+
+/** After this the message waits as a retry, and leaves its place to other dossiers. */
+const LONGEST_ATTEMPT_MS = 10_000
+const GIVE_UP_AFTER_MS = 24 * 60 * 60 * 1000
+
+const KEYLESS: Outcome = {
+  kind: 'rejected',
+  failure: {
+    cause: 'No key to keep the order by',
+    detail:
+      'A later status of its dossier could overtake it. Publish with the dossier number as the key, ' +
+      "or set the subscription's order to $.dossiernummer and send it again.",
+  },
+}
+
+/** The longer a verdict has taken, the less often it is asked for. */
+const pauseAt = (ageMs: number) => Math.min(Math.max(ageMs / 2, 100), 60_000)
+
+/** A message is delivered only by DOSIS's verdict, so the next of its dossier waits for that. */
+export class DosisSink implements Sink {
+  readonly batch = ONE_AT_A_TIME
+  private readonly closing = new AbortController()
+  private readonly client: DosisClient
+  private draining = false
+
+  constructor(
+    private readonly settings: DosisSettings,
+    private readonly context: SinkContext,
+  ) {
+    setMaxListeners(0, this.closing.signal)
+    this.client = new DosisClient(settings, context, this.closing.signal)
+  }
+
+  async send(batch: readonly Delivery[]): Promise<Outcome> {
+    const { lease } = this.context
+    // A test uploads nothing: DOSIS would show a made-up dossier to citizens.
+    if (!lease) return (await this.client.verdict(randomUUID())) ?? DELIVERED
+    const delivery = batch[0] as Delivery
+    if (delivery.message.key === undefined && (await this.ordersByKey(lease.id))) return KEYLESS
+    let dossier: Dossier
+    try {
+      dossier = dossierOf(bodyOf(delivery), this.settings.bronUri)
+    } catch (error) {
+      return { kind: 'rejected', failure: { cause: 'Not a dossier status', detail: messageOf(error) } }
+    }
+    return this.deliver(dossier, delivery, lease.id)
+  }
+
+  drain(): void {
+    this.draining = true
+  }
+
+  close(): void {
+    this.closing.abort()
+  }
+
+  private async deliver(dossier: Dossier, { message }: Delivery, subscriptionId: number): Promise<Outcome> {
+    const identity = [this.settings.baseUrl, dossier.Identificatie]
+    const stored = awaitedUpload(this.context.runtime.sql, subscriptionId, identity, message)
+    let upload = await stored.find()
+    if (!upload) {
+      await stored.makeWay()
+      upload = { id: randomUUID(), uploadedAt: Date.now() }
+      const failure = await this.client.upload(dossier, upload.id)
+      if (failure) return failure
+      await stored.remember(upload.id)
+    }
+
+    const outcome = await this.awaitVerdict(upload.id, upload.uploadedAt)
+    const ageMs = Date.now() - upload.uploadedAt
+    const isOverdue = !outcome && ageMs > GIVE_UP_AFTER_MS
+    if (isOverdue || outcome?.kind === 'delivered' || outcome?.kind === 'rejected') await stored.forget()
+    if (outcome) return outcome
+    const detail = `Upload ${upload.id}`
+    if (isOverdue) return { kind: 'error', failure: { cause: 'No verdict within a day', detail } }
+    return {
+      kind: 'wait',
+      failure: { cause: "Awaiting DOSIS's verdict", detail },
+      retryAfterMs: pauseAt(ageMs),
+    }
+  }
+
+  private async awaitVerdict(uploadId: string, uploadedAt: number): Promise<Outcome | undefined> {
+    const until = Date.now() + Math.min(this.context.timeoutMs, LONGEST_ATTEMPT_MS)
+    for (;;) {
+      const outcome = await this.client.verdict(uploadId)
+      const pause = pauseAt(Date.now() - uploadedAt)
+      if (outcome || this.draining || Date.now() + pause > until) return outcome
+      await sleep(pause, undefined, { signal: this.closing.signal })
+    }
+  }
+
+  private async ordersByKey(id: number): Promise<boolean> {
+    const where = { id, settings: { path: ['order'], equals: 'key' } }
+    return (await this.context.runtime.db.subscription.count({ where })) > 0
+  }
+}

@@ -1,0 +1,33 @@
+import { z } from 'zod'
+import { clientId, keyId, tokenUrl } from '@/lib/platform/outbound-auth'
+import { privateKeyText } from '@/lib/platform/outbound-auth-key'
+import { outboundUrl } from '@/lib/platform/outbound-fields'
+
+export const dosisSettings = z
+  .strictObject({
+    type: z.literal('dosis'),
+    baseUrl: outboundUrl
+      .refine(
+        (url) => !/[?#]|\/api\/v\d+(\/dossiers)?\/?$/.test(url),
+        'Give only what comes before /api/v2/dossiers',
+      )
+      .meta({
+        title: 'DOSIS URL',
+        description: 'What comes before /api/v2/dossiers.',
+        placeholder: 'https://dosis.example.org',
+        destination: true,
+      }),
+    bronUri: z.string().trim().min(1, 'Required').max(2000).meta({
+      title: 'Source URI',
+      description: 'The "bron" under which DOSIS knows these dossiers.',
+    }),
+    tokenUrl,
+    clientId,
+    privateKey: privateKeyText,
+    keyId: keyId.meta({ ...keyId.meta(), advanced: true }),
+    scope: z.string().trim().min(1).max(2000).default('DosisImport').meta({ title: 'Scope', advanced: true }),
+  })
+  .meta({ title: 'DOSIS' })
+export type DosisSettings = z.output<typeof dosisSettings>
+
+export const dosisTarget = ({ baseUrl }: DosisSettings) => `DOSIS at ${new URL(baseUrl).host}`
