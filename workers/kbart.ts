@@ -4,6 +4,7 @@ import { isUnavailable } from '@/lib/platform/postgres'
 import { messageOf } from '@/lib/platform/problem'
 import { CHANGES_TOPIC } from '@/lib/sources/kbart/intake/settle'
 import {
+  type ClaimedUpload,
   claimUpload,
   findDueUploads,
   finishUpload,
@@ -12,15 +13,15 @@ import {
 import { tidyUploads } from '@/lib/sources/kbart/store/blocks'
 import { UPLOAD_QUEUED } from '@/lib/sources/kbart/uploads'
 import { openQueue, reconcile, reportFailure, type StartDuty } from './duty'
-import { Readers } from './kbart-readers'
+import { FileThreads, whileLeased } from './file-threads'
 
 const FILES_AT_ONCE = 2
-const RENEW_MS = 400
+const HEAP_MIB = 512
 
 /** A job is one upload. It is read in a thread of its own, so that delivery goes on meanwhile. */
 export const startKbart: StartDuty = (runtime, stopping) => {
   const { sql, db, hints } = runtime
-  const readers = new Readers(runtime.connections.databaseUrl)
+  const readers = new FileThreads<ClaimedUpload>('kbart-thread', runtime.connections.databaseUrl, HEAP_MIB)
 
   const { queue, close } = openQueue<{ id: string }>(
     runtime,
@@ -30,17 +31,17 @@ export const startKbart: StartDuty = (runtime, stopping) => {
       const upload = await claimUpload(sql, id)
       if (!upload) return
       let progress = 0
-      const { done, stop } = readers.read(upload, (share) => {
+      const onProgress = (share: number) => {
         progress = share
-      })
-      const renewal = setInterval(() => {
-        renewUpload(sql, upload, progress)
-          .then((stillOurs) => (stillOurs && !stopping.aborted) || stop())
-          .catch((error) => reportFailure('kbart', error))
-      }, RENEW_MS)
+      }
+      const lease = {
+        renew: () => renewUpload(sql, upload, progress),
+        onError: (error: unknown) => reportFailure('kbart', error),
+        stopping,
+      }
 
       try {
-        await done
+        await whileLeased(lease, (signal) => readers.run(upload, onProgress, signal))
       } catch (error) {
         if (isUnavailable(error)) throw error
         // Trying again would fail the same way, for ever.
@@ -48,8 +49,6 @@ export const startKbart: StartDuty = (runtime, stopping) => {
         // A cancelled upload loses its file under the thread's hands, which is no failure.
         if (await finishUpload(sql, upload, { status: 'refused', reason }))
           logger.error({ err: error, upload: id }, 'Reading a KBART file failed')
-      } finally {
-        clearInterval(renewal)
       }
       const topics = await db.topic.findMany({
         where: { name: { in: [upload.topic, upload.errorTopic, CHANGES_TOPIC] } },

@@ -100,3 +100,14 @@ export async function deleteFile(sql: Sql, id: string): Promise<void> {
 export async function sweepUnfinishedFiles(sql: Sql): Promise<void> {
   await sql.query(`DELETE FROM stored_file WHERE sha256 IS NULL AND created_at < now() - interval '1 day'`)
 }
+
+/** Returns the id of a copy, which can be deleted apart from the original. */
+export async function copyFile(sql: Sql, id: string): Promise<string> {
+  const copy = randomUUID()
+  await sql.query(
+    `WITH file AS (INSERT INTO stored_file (id, size, sha256) SELECT $2, size, sha256 FROM stored_file WHERE id = $1)
+     INSERT INTO file_chunk (file_id, position, data) SELECT $2, position, data FROM file_chunk WHERE file_id = $1`,
+    [id, copy],
+  )
+  return copy
+}

@@ -1,1 +1,65 @@
-export const datasetOperations = [] as const
+import { z } from 'zod'
+import { operation } from '@/lib/api/operation'
+import { pageOf } from '@/lib/platform/schemas'
+import { deleteDataset, putDataset, testHandler } from '@/lib/sources/datasets/datasets'
+import { addFile, fileAddress, fileView } from '@/lib/sources/datasets/files'
+import { discovery, handlerSettings } from '@/lib/sources/datasets/handlers/settings'
+import { datasetSettings } from '@/lib/sources/datasets/settings'
+import {
+  datasetListQuery,
+  datasetSummary,
+  datasetView,
+  listDatasets,
+  viewDataset,
+} from '@/lib/sources/datasets/views'
+import { instanceOperations } from './datasets-instances'
+import { runOperations } from './datasets-runs'
+
+export const datasetOperations = [
+  operation('GET /datasets', {
+    summary: 'List datasets',
+    query: datasetListQuery,
+    answer: pageOf(datasetSummary),
+    run: ({ runtime, query }) => listDatasets(runtime, query),
+  }),
+  operation('GET /datasets/{name}', {
+    summary: 'Read a dataset',
+    answer: datasetView,
+    run: ({ runtime, params }) => viewDataset(runtime, params.name),
+  }),
+  operation('PUT /datasets/{name}', {
+    summary: 'Create or update a dataset',
+    body: datasetSettings,
+    answer: datasetView,
+    run: async ({ runtime, params, body }) => {
+      await putDataset(runtime, params.name, body)
+      return viewDataset(runtime, params.name)
+    },
+  }),
+  operation('DELETE /datasets/{name}', {
+    summary: 'Delete a dataset with its instances, runs and records. Its topic stays',
+    answer: z.object({}),
+    run: async ({ runtime, params }) => {
+      await deleteDataset(runtime, params.name)
+      return {}
+    },
+  }),
+  operation('POST /datasets/{name}/test', {
+    summary: 'Show the files that a handler would find, and store nothing. The dataset need not exist',
+    needs: ['operate', 'bodies'],
+    body: z.strictObject({ handler: handlerSettings }),
+    answer: discovery,
+    run: ({ runtime, params, body, request }) =>
+      testHandler(runtime, params.name, body.handler, request.signal),
+  }),
+  operation('POST /dataset-files', {
+    summary: 'Store a file, uploaded or fetched from an address, for a preview or an instance',
+    needs: ['operate', 'bodies'],
+    status: 201,
+    accepts: { 'application/json': fileAddress, 'multipart/form-data': z.object({ file: z.file() }) },
+    answer: fileView,
+    run: ({ runtime, request }) => addFile(runtime, request),
+  }),
+  ...instanceOperations,
+  ...runOperations,
+] as const

@@ -1,70 +1,17 @@
-import { Readable } from 'node:stream'
-import { pipeline } from 'node:stream/promises'
-import type { ReadableStream } from 'node:stream/web'
-import busboy from 'busboy'
-import { messageOf, Problem, parseOrRefuse } from '@/lib/platform/problem'
+import { parseOrRefuse } from '@/lib/platform/problem'
+import { receiveFile } from '@/lib/platform/receive-file'
 import type { Runtime } from '@/lib/platform/runtime'
-import { readSettings } from '@/lib/platform/settings'
-import { deleteFile, fileTooLarge, storeFile } from '@/lib/platform/stored-files'
 import { describeUpload, uploadFields } from './upload-fields'
 import { UPLOAD_QUEUED } from './uploads'
 
-const MAX_FILE_BYTES = readSettings().maxUploadBytes
-const FORM_OVERHEAD_BYTES = 64 * 1024
-
 /** Stores the file of a multipart request and queues it. A refusal leaves nothing behind. */
-export async function receiveUpload(runtime: Runtime, request: Request, uploadedBy: string): Promise<string> {
-  if (Number(request.headers.get('content-length')) > MAX_FILE_BYTES + FORM_OVERHEAD_BYTES) {
-    throw fileTooLarge(MAX_FILE_BYTES)
-  }
-  const form = openForm(request)
-  const fields = new Map<string, string>()
-  let file: { name: string; stored: Promise<string> } | undefined
-  let failure: unknown
-  const fail = (error: unknown) => {
-    failure ??= error
-    form.destroy(error as Error)
-  }
-  form.on('field', (name, value) => value && fields.set(name, withoutNul(value)))
-  form.on('file', (name, stream, { filename }) => {
-    stream.on('error', () => {})
-    if (file || name !== 'file')
-      return fail(new Problem(400, 'Send one file a request, in the field "file".'))
-    const chunks = stream.iterator({ destroyOnReturn: false })
-    file = {
-      name: withoutNul(filename ?? '').slice(0, 255),
-      stored: storeFile(runtime.sql, chunks, MAX_FILE_BYTES),
-    }
-    file.stored.catch((error) => stream.errored || fail(error))
-  })
-
-  try {
-    await pipeline(Readable.fromWeb(request.body as ReadableStream), form).catch((error) => {
-      throw (
-        failure ??
-        new Problem(400, `The upload was cut off (${messageOf(error)}). Nothing was stored; send it again.`)
-      )
+export function receiveUpload(runtime: Runtime, request: Request, uploadedBy: string): Promise<string> {
+  return receiveFile(runtime.sql, request, async (file) => {
+    const described = await describeUpload(runtime, file.name, parseOrRefuse(uploadFields, file.fields))
+    const { id } = await runtime.db.kbartUpload.create({
+      data: { ...described, fileId: file.id, uploadedBy },
     })
-    if (!file) throw new Problem(400, 'The form has no file. Send it in the field "file".')
-    const given = parseOrRefuse(uploadFields, Object.fromEntries(fields))
-    const described = await describeUpload(runtime, file.name, given)
-    const data = { ...described, fileId: await file.stored, uploadedBy }
-    const { id } = await runtime.db.kbartUpload.create({ data })
     runtime.hints.send(UPLOAD_QUEUED, 0)
     return id
-  } catch (error) {
-    await file?.stored.then((id) => deleteFile(runtime.sql, id)).catch(() => {})
-    throw error
-  }
+  })
 }
-
-function openForm(request: Request) {
-  const contentType = request.headers.get('content-type') ?? ''
-  if (!request.body || !/^multipart\/form-data;.*boundary=./i.test(contentType)) {
-    throw new Problem(415, 'Send the file as multipart/form-data, as in: curl -F file=@titles.txt')
-  }
-  const limits = { fields: 20, fieldSize: 1024 }
-  return busboy({ headers: { 'content-type': contentType }, defParamCharset: 'utf8', limits })
-}
-
-const withoutNul = (text: string) => text.replaceAll('\0', '')

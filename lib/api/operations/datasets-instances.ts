@@ -1,0 +1,38 @@
+import { z } from 'zod'
+import { operation } from '@/lib/api/operation'
+import { listQuery, pageOf } from '@/lib/platform/schemas'
+import { deleteInstance, putInstance } from '@/lib/sources/datasets/instances'
+import { instanceSettings } from '@/lib/sources/datasets/settings'
+import { instanceView, listInstances, viewInstance } from '@/lib/sources/datasets/views'
+
+export const instanceOperations = [
+  operation('GET /datasets/{name}/instances', {
+    summary: "List a dataset's files, newest first",
+    query: listQuery,
+    answer: pageOf(instanceView),
+    run: ({ runtime, params, query }) => listInstances(runtime, params.name, query),
+  }),
+  operation('GET /datasets/{name}/instances/{instance}', {
+    summary: 'Read an instance',
+    answer: instanceView,
+    run: ({ runtime, params }) => viewInstance(runtime, params.name, params.instance),
+  }),
+  operation('PUT /datasets/{name}/instances/{instance}', {
+    summary: 'Create or update an instance. A new address or file is read at once',
+    body: instanceSettings,
+    answer: instanceView,
+    run: async ({ runtime, params, body }) => {
+      await putInstance(runtime, params.name, params.instance, body)
+      return viewInstance(runtime, params.name, params.instance)
+    },
+  }),
+  operation('DELETE /datasets/{name}/instances/{instance}', {
+    summary: 'Delete an instance, and announce its records as gone',
+    answer: z.object({
+      run: z.string().nullable().describe('The run that withdraws its records, if it has been read.'),
+    }),
+    run: async ({ runtime, params, actor }) => ({
+      run: await deleteInstance(runtime, params.name, params.instance, actor.name),
+    }),
+  }),
+] as const

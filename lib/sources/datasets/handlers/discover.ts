@@ -1,0 +1,68 @@
+import { FetchFailure } from '@/lib/platform/outbound-fetch'
+import { storableJson } from '@/lib/platform/postgres'
+import type { Runtime } from '@/lib/platform/runtime'
+import { BadAnswer, fetchAddress, storableName } from '@/lib/sources/datasets/download'
+import { findInCkan } from './ckan'
+import { findByScript } from './script'
+import { MAX_FILES, Search } from './search'
+import type { Discovery, FoundFile, Handler } from './settings'
+import { findByTemplate } from './template'
+
+/** The key of the one instance that editions share. */
+export const NEWEST = 'newest'
+const REQUEST_MS = 30_000
+const SEARCH_MINUTES = 10
+const MAX_LISTING_BYTES = 16 * 1024 * 1024
+
+interface DiscoverOptions {
+  known?: ReadonlySet<string>
+  signal: AbortSignal
+}
+
+/** What a handler finds now. It stores nothing, so it is also the handler's test. */
+export async function discover(
+  runtime: Runtime,
+  handler: Handler,
+  { known = new Set(), signal }: DiscoverOptions,
+): Promise<Discovery> {
+  if (handler.type === 'manual') return { files: [], passedOver: [], logs: [], error: null }
+  const deadline = performance.now() + SEARCH_MINUTES * 60_000
+  const search = new Search(
+    async (url, typedUrl, headers) => {
+      if (performance.now() > deadline)
+        throw new FetchFailure('timeout', `Looking for files took more than ${SEARCH_MINUTES} minutes`)
+      const limits = { timeoutMs: REQUEST_MS, maxBytes: MAX_LISTING_BYTES, signal }
+      return fetchAddress(runtime, { ...handler, url, typedUrl }, { ...limits, headers })
+    },
+    known,
+    new Date(),
+  )
+  const { result } = search
+  try {
+    if (handler.type === 'ckan') await findInCkan(handler, search)
+    else if (handler.type === 'template') await findByTemplate(handler, search)
+    else await findByScript(handler, search)
+    if (result.files.length > MAX_FILES)
+      throw new BadAnswer(
+        `${result.files.length} files were found, and a dataset takes at most ${MAX_FILES}.`,
+      )
+  } catch (error) {
+    if (!(error instanceof FetchFailure || error instanceof BadAnswer)) throw error
+    result.error = error.message
+    // Of a list that broke off, the last is not the newest, and a file that is missing has not gone.
+    result.files = []
+  }
+  result.files = onceEach(result.files)
+  if (handler.editions === 'newest') {
+    for (const { name } of result.files.slice(0, -1)) search.passOver(name, 'There is a newer edition')
+    result.files = result.files.slice(-1).map((file) => ({ ...file, key: NEWEST, closes: undefined }))
+  }
+  return JSON.parse(storableJson(result))
+}
+
+function onceEach(files: FoundFile[]): FoundFile[] {
+  const [keys, urls] = [new Set<string>(), new Set<string>()]
+  return files
+    .map((file) => ({ ...file, key: file.key.slice(0, 2_000), name: storableName(file.name) }))
+    .filter(({ key, url }) => !keys.has(key) && !urls.has(url) && keys.add(key) && urls.add(url))
+}

@@ -1,0 +1,41 @@
+import { once } from 'node:events'
+import path from 'node:path'
+import { Worker } from 'node:worker_threads'
+import { BadAnswer, fileNameIn, unexpectedStatus } from '@/lib/sources/datasets/download'
+import type { Listing, ListingOutcome } from './run-listing'
+import type { Search } from './search'
+import type { HandlerOf } from './settings'
+
+const THREAD_MS = 30_000
+
+export async function findByScript({ url, script }: HandlerOf<'script'>, search: Search): Promise<void> {
+  const answer = await search.get(url, url)
+  if (answer.status !== 200) {
+    answer.discard()
+    throw unexpectedStatus(answer)
+  }
+  const contentType = String(answer.headers['content-type'] ?? '')
+  const outcome = await inThread({ script, url: answer.url, contentType, bytes: await answer.bytes() })
+  search.result.logs = outcome.logs.map(answer.redact)
+  if ('error' in outcome) throw new BadAnswer(answer.redact(outcome.error))
+  for (const file of outcome.files) {
+    const address = URL.parse(file.url, answer.url)?.href.replace(/#.*/, '') ?? file.url
+    const { key = address, name = fileNameIn(address), modified } = file
+    search.add({ key, url: address, name, foundAt: url, modified })
+  }
+}
+
+async function inThread(listing: Listing): Promise<ListingOutcome> {
+  const thread = new Worker(path.join(import.meta.dirname, 'dataset-listing-thread.js'), {
+    workerData: listing,
+    resourceLimits: { maxOldGenerationSizeMb: 512 },
+  })
+  try {
+    const [outcome] = await once(thread, 'message', { signal: AbortSignal.timeout(THREAD_MS) })
+    return outcome
+  } catch {
+    return { error: 'The script needed too much time or memory for this listing', logs: [] }
+  } finally {
+    void thread.terminate()
+  }
+}

@@ -1,0 +1,173 @@
+import { z } from 'zod'
+import { scriptSource } from '@/lib/pipeline/settings'
+import { outboundAuth } from '@/lib/platform/outbound-auth'
+import { fixedHeaders, outboundUrl } from '@/lib/platform/outbound-fields'
+import { messageOf } from '@/lib/platform/problem'
+
+/** Sent to the typed address's origin, and to no other. */
+export const accessFields = {
+  auth: outboundAuth.meta({ ...outboundAuth.meta(), advanced: true }),
+  headers: fixedHeaders.meta({ ...fixedHeaders.meta(), advanced: true }),
+}
+export const accessSettings = z.object(accessFields)
+export type Access = z.output<typeof accessSettings>
+
+const editions = z
+  .enum(['all', 'newest'])
+  .default('all')
+  .meta({
+    title: 'The files are',
+    description: 'Editions share one instance, so that a row which is in both is not counted twice.',
+    labels: { all: 'Separate parts: read each', newest: 'Editions of one list: read the newest' },
+  })
+
+const fromYear = z.int().min(1990).max(2200)
+const address = (title: string, description: string, placeholder: string) =>
+  outboundUrl.meta({ destination: true, title, description, placeholder })
+
+const manual = z.strictObject({ type: z.literal('manual') }).meta({ title: 'I add them myself' })
+
+const ckan = z
+  .strictObject({
+    type: z.literal('ckan'),
+    url: address(
+      'Catalogue',
+      "The catalogue's address, or that of a dataset's page in it.",
+      'https://data.example.org/dataset/invoices',
+    ),
+    package: z.string().trim().max(200).default('').meta({
+      title: 'Dataset in the catalogue',
+      description: 'Its name or id, unless the address gives it. It may hold {year}.',
+    }),
+    namePattern: z
+      .string()
+      .max(500)
+      .default('')
+      .superRefine((pattern, context) => {
+        try {
+          new RegExp(pattern, 'i')
+        } catch (error) {
+          context.addIssue(messageOf(error))
+        }
+      })
+      .meta({
+        title: 'Files named',
+        description: 'A regular expression, in any case. Empty takes every name.',
+        placeholder: 'invoices \\d{4}',
+      }),
+    formats: z
+      .array(z.string().trim().min(1).max(30))
+      .min(1)
+      .max(20)
+      .default(['xlsx', 'xls', 'ods', 'csv', 'tsv'])
+      .meta({
+        title: 'Formats',
+        description: 'Of files with one name, only the format that comes first here is taken.',
+        placeholder: 'xlsx, xls, ods, csv, tsv',
+        advanced: true,
+      }),
+    query: z.string().trim().max(1000).default('').meta({
+      title: 'Search',
+      description: 'In place of one dataset: every dataset that this search finds.',
+      placeholder: 'organization:finance tags:invoices',
+      advanced: true,
+    }),
+    fromYear: fromYear.optional().meta({
+      title: 'First year',
+      description: "Where the dataset's name holds {year}.",
+      advanced: true,
+    }),
+    editions,
+    ...accessFields,
+  })
+  .superRefine((given, context) => {
+    const refuse = (field: string, message: string) =>
+      context.addIssue({ code: 'custom', path: [field], message })
+    const name = given.package || splitCatalogueUrl(given.url).package
+    if (!name && !given.query) refuse('package', 'Name a dataset of the catalogue, or give a search')
+    if (name && given.query) refuse('query', 'Give a dataset or a search, not both')
+    if (name?.includes('{year}') && !given.fromYear)
+      refuse('fromYear', 'Required, since the name holds {year}')
+  })
+  .meta({ title: 'A CKAN catalogue lists them' })
+
+/** People paste the catalogue's home page, its API's address or a dataset's page. */
+export function splitCatalogueUrl(url: string): { root: string; package?: string } {
+  const [path = '', query] = url.replace(/#.*/, '').split('?')
+  const [, root = path, part, rest = ''] =
+    /^(https?:\/\/[^/]+.*?)\/(api|dataset)(?:\/(.*))?$/i.exec(path) ?? []
+  const name = part === 'dataset' ? rest.split('/')[0] : new URLSearchParams(query).get('id')
+  return { root: root.replace(/\/+$/, ''), package: name?.replace(/%7Byear%7D/i, '{year}') || undefined }
+}
+
+const templateUrl = outboundUrl
+  .refine((url) => url.includes('{year}'), 'Put {year} where the year goes')
+  .refine((url) => !/^[^/]*\/\/[^/]*\{/.test(url), 'The host cannot change with the date')
+  .refine(
+    (url) => !/[{}]/.test(url.replace(/\{(year|month|m)\}/g, '')),
+    'Only {year}, {month} (01 to 12) and {m} (1 to 12) are filled in',
+  )
+
+const template = z
+  .strictObject({
+    type: z.literal('template'),
+    urls: z.array(templateUrl).min(1).max(10).meta({
+      destination: true,
+      title: 'Address',
+      description: 'With {year}, and {month} (01) or {m} (1). Of several, the first that answers is taken.',
+      placeholder: 'https://example.org/invoices-{year}-{month}.xlsx',
+    }),
+    fromYear: fromYear.meta({
+      title: 'First year',
+      description: 'Every year from this one to now is tried.',
+    }),
+    editions,
+    ...accessFields,
+  })
+  .refine(({ urls }) => new Set(urls.map(isMonthly)).size <= 1, {
+    path: ['urls'],
+    message: 'Give the month in every address or in none',
+  })
+  .meta({ title: 'Their address holds the date' })
+
+export const isMonthly = (url: string) => /\{(month|m)\}/.test(url)
+
+const script = z
+  .strictObject({
+    type: z.literal('script'),
+    url: address('Listing', 'A page or JSON document that names the files.', 'https://example.org/open-data'),
+    script: scriptSource.regex(/\S/, 'Write a script that returns the files').meta({
+      title: 'Script',
+      description: 'Gets text, json, links and url. Returns addresses, or {url, name, key, modified}.',
+      custom: true,
+    }),
+    editions,
+    ...accessFields,
+  })
+  .meta({ title: 'A script picks them from a page' })
+
+export const handlerSettings = z
+  .discriminatedUnion('type', [manual, ckan, template, script])
+  .default({ type: 'manual' })
+  .meta({ title: 'How files are found', inset: true })
+
+export type Handler = z.output<typeof handlerSettings>
+export type HandlerOf<Type extends Handler['type']> = Extract<Handler, { type: Type }>
+
+export const foundFile = z.object({
+  key: z.string().describe('What the handler knows the file by, even if its address changes.'),
+  url: z.string(),
+  name: z.string(),
+  foundAt: z.string().describe('The typed address that led to it.'),
+  modified: z.string().optional().describe('When this changes, the file is fetched at once.'),
+  closes: z.iso.date().optional().describe('After this day the file is not expected to change.'),
+})
+export type FoundFile = z.output<typeof foundFile>
+
+export const discovery = z.object({
+  files: z.array(foundFile).describe('Oldest first.'),
+  passedOver: z.array(z.object({ name: z.string(), reason: z.string() })).describe('The first 100.'),
+  logs: z.array(z.string()).describe("A script's console.log."),
+  error: z.string().nullable().describe('Why the look failed, or is incomplete.'),
+})
+export type Discovery = z.output<typeof discovery>

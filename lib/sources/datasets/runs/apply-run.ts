@@ -1,0 +1,92 @@
+import type pg from 'pg'
+import type { Hints } from '@/lib/platform/hints'
+import type { Sql } from '@/lib/platform/postgres'
+import { Problem } from '@/lib/platform/problem'
+import { importFile } from '@/lib/sources/datasets/import/import-file'
+import type { RecordsJob } from '@/lib/sources/datasets/import/job'
+import { publishAgain, withdrawInstance } from '@/lib/sources/datasets/import/republish'
+import type { SeenColumns } from '@/lib/sources/datasets/mapping/outcome'
+import type { Mapping } from '@/lib/sources/datasets/mapping/schema'
+import { hasOwnReader, type InstanceRow, readerOf } from '@/lib/sources/datasets/rows'
+import { Superseded } from '@/lib/sources/datasets/schedule/lease'
+import type { Run } from './begin'
+import { failRun, finishRun } from './finish'
+import type { Import } from './prepare-import'
+
+export interface RecordsTask {
+  run: Run
+  toImport?: Import | undefined
+}
+
+const EACH_COLUMN_A_FIELD: Mapping = { sheets: [{}] }
+// A thread has no Redis. Its worker tells of the new messages.
+const NO_HINTS = { send() {} } as unknown as Hints
+
+/** The part of a run that touches records. It ends the run, in the one commit that shows its result. */
+export async function applyRun(
+  pool: pg.Pool,
+  task: RecordsTask,
+  onProgress: (share: number) => void,
+): Promise<void> {
+  try {
+    await changeRecords(pool, task, onProgress).catch((error) => {
+      if (!(error instanceof Problem)) throw error
+      return failRun(pool, task.run, error.message)
+    })
+  } catch (error) {
+    if (!(error instanceof Superseded)) throw error
+  }
+}
+
+async function changeRecords(
+  pool: pg.Pool,
+  { run, toImport }: RecordsTask,
+  onProgress: (share: number) => void,
+) {
+  const { id, name, publisher, recordType, topic } = run.dataset
+  const runtime = { sql: pool, hints: NO_HINTS }
+  const job: RecordsJob = {
+    // Datasets that name no publisher have nothing in common.
+    dataset: { id, name, publisher: publisher || `#${id}`, recordType: recordType ?? undefined },
+    runId: run.id,
+    topic,
+    onProgress: ({ fraction }) => onProgress(fraction),
+    settle: (sql, { columns, cursors, counts, warnings, published, ranges }) =>
+      finishRun(
+        sql,
+        run,
+        { status: 'succeeded', topic, counts, warnings, published, ranges },
+        toImport && { ...toImport.memory, columns, cursors },
+      ),
+  }
+  if (!toImport) {
+    const { instance } = run
+    return instance ? withdrawInstance(runtime, { ...job, instance }) : publishAgain(runtime, job)
+  }
+
+  const { instance, file, memory } = toImport
+  const goesOn = !run.force && instance.memory?.reading === memory.reading
+  return importFile(runtime, {
+    ...job,
+    instance,
+    file,
+    mapping: readerOf(run.dataset, instance).mapping ?? EACH_COLUMN_A_FIELD,
+    cursors: instance.incremental ? ((goesOn ? instance.memory?.cursors : undefined) ?? {}) : undefined,
+    lastColumns: run.force ? undefined : await lastColumns(pool, id, instance),
+  })
+}
+
+/** What this file had last time or, for a new one, the file that the dataset's mapping read last. */
+async function lastColumns(
+  sql: Sql,
+  datasetId: number,
+  instance: InstanceRow,
+): Promise<SeenColumns | undefined> {
+  if (instance.memory || hasOwnReader(instance)) return instance.memory?.columns
+  const { rows } = await sql.query<{ columns: SeenColumns | null }>(
+    `SELECT i.memory -> 'columns' AS columns FROM dataset_run r JOIN dataset_instance i ON i.id = r.instance_id
+     WHERE r.dataset_id = $1 AND r.status = 'succeeded' AND i.mapping IS NULL AND i.kbart IS NULL ORDER BY r.serial DESC LIMIT 1`,
+    [datasetId],
+  )
+  return rows[0]?.columns ?? undefined
+}

@@ -1,0 +1,111 @@
+import { randomUUID } from 'node:crypto'
+import { z } from 'zod'
+import { audit } from '@/lib/platform/audit'
+import { type Sql, transaction } from '@/lib/platform/postgres'
+import { Problem } from '@/lib/platform/problem'
+import type { Runtime } from '@/lib/platform/runtime'
+import { insertRow, updateRow } from '@/lib/platform/write-row'
+import { type DatasetRow, findDataset, findInstance } from '@/lib/sources/datasets/rows'
+import { DATASET_DUE, INSTANCE_WAIT, unlessExpired } from '@/lib/sources/datasets/schedule/periods'
+
+export const RUN_KINDS = ['import', 'again', 'withdraw'] as const
+export const IS_UNFINISHED = `status IN ('queued', 'running')`
+
+interface RunRequest {
+  datasetId: number
+  kind: (typeof RUN_KINDS)[number]
+  instance?: { id: number; name: string }
+  askedBy: string | null
+  force?: boolean
+}
+
+/** Call it with the dataset locked. A like run that is still waiting serves for this one too. */
+export async function queueRun(sql: Sql, { instance, force = false, ...run }: RunRequest): Promise<string> {
+  const { rows } = await sql.query<{ id: string }>(
+    `UPDATE dataset_run SET force = force OR $4
+     WHERE dataset_id = $1 AND kind = $2 AND instance_id IS NOT DISTINCT FROM $3
+       AND (status = 'queued' OR (status = 'running' AND kind = 'withdraw')) RETURNING id`,
+    [run.datasetId, run.kind, instance?.id, force],
+  )
+  const columns = { id: randomUUID(), ...run, force, instanceId: instance?.id, instanceName: instance?.name }
+  return rows[0]?.id ?? insertRow<string>(sql, 'dataset_run', columns)
+}
+
+/** Makes a user's change under the dataset's lock, records it, and wakes the workers. */
+async function request<Result>(
+  runtime: Runtime,
+  name: string,
+  [verb, after]: [verb: string, details?: object],
+  change: (sql: Sql, dataset: DatasetRow) => Promise<Result>,
+): Promise<Result> {
+  const [id, result] = await transaction(runtime.sql, async (sql) => {
+    const dataset = await findDataset(sql, name, true)
+    await audit(sql, { action: `dataset.${verb}`, resource: name, after })
+    return [dataset.id, await change(sql, dataset)] as const
+  })
+  runtime.hints.send(DATASET_DUE, id)
+  return result
+}
+
+/** A worker then looks for files and queues the runs, even if the dataset is paused. */
+export const runDataset = (runtime: Runtime, name: string, askedBy: string) =>
+  request(runtime, name, ['run'], (sql, { id, revision }) =>
+    updateRow(sql, 'dataset', id, { askedBy, revision: revision + 1 }),
+  )
+
+export const runInstance = (
+  runtime: Runtime,
+  name: string,
+  instanceName: string,
+  askedBy: string,
+  force: boolean,
+) =>
+  request(runtime, name, ['run', { instance: instanceName, force }], async (sql, dataset) => {
+    const instance = await findInstance(sql, dataset, instanceName)
+    if (instance.leaving) throw new Problem(409, `"${instanceName}" is being deleted.`)
+    return queueRun(sql, { datasetId: dataset.id, kind: 'import', instance, askedBy, force })
+  })
+
+export const publishContentsAgain = (runtime: Runtime, name: string, askedBy: string) =>
+  request(runtime, name, ['publish-again'], (sql, { id, kbart }) => {
+    if (kbart) throw new Problem(409, "This dataset's files go to KBART. Publish again from their package.")
+    return queueRun(sql, { datasetId: id, kind: 'again', askedBy })
+  })
+
+export const unknownRun = (dataset: string, id: string) =>
+  new Problem(404, `The dataset "${dataset}" has no run "${id}".`)
+
+export const cancelRun = (runtime: Runtime, name: string, id: string, by: string) =>
+  request(runtime, name, ['cancel-run', { run: id }], async (sql, dataset) => {
+    const { rows } = await sql.query<{ status: string }>(
+      'SELECT status FROM dataset_run WHERE id = $1 AND dataset_id = $2',
+      [z.guid().safeParse(id).data, dataset.id],
+    )
+    if (!rows[0]) throw unknownRun(name, id)
+    if ((await cancelWhere(sql, 'id', id, `Cancelled by ${by}.`)) === 0)
+      throw new Problem(409, `This run has ended already; its status is "${rows[0].status}".`)
+  })
+
+export const cancelRunsOf = (sql: Sql, instanceId: number, reason: string) =>
+  cancelWhere(sql, 'instance_id', instanceId, reason)
+
+/** A cancelled run's instance waits for its next period, and stays if it was being deleted. */
+async function cancelWhere(
+  sql: Sql,
+  column: 'id' | 'instance_id',
+  value: unknown,
+  reason: string,
+): Promise<number> {
+  const { rowCount } = await sql.query(
+    `WITH cancelled AS (
+       UPDATE dataset_run SET status = 'cancelled', reason = $2, finished_at = now()
+       WHERE ${column} = $1 AND ${IS_UNFINISHED} RETURNING instance_id
+     ), rescheduled AS (
+       UPDATE dataset_instance i SET leaving = false, due_at = coalesce(due_at, ${unlessExpired(`now() + ${INSTANCE_WAIT}`)})
+       FROM dataset d WHERE d.id = i.dataset_id AND i.id IN (SELECT instance_id FROM cancelled)
+     )
+     SELECT FROM cancelled`,
+    [value, reason],
+  )
+  return rowCount ?? 0
+}

@@ -1,0 +1,105 @@
+import { z } from 'zod'
+import { receipt } from '@/lib/log/append'
+import type { Sql } from '@/lib/platform/postgres'
+import type { Runtime } from '@/lib/platform/runtime'
+import { isoTime, listQuery } from '@/lib/platform/schemas'
+import { selectPage } from '@/lib/platform/select-page'
+import { counts } from '@/lib/sources/datasets/mapping/outcome'
+import { findDataset } from '@/lib/sources/datasets/rows'
+import { IS_EXPIRED } from '@/lib/sources/datasets/schedule/periods'
+import { RUN_KINDS, unknownRun } from './requests'
+
+const status = z.enum(['queued', 'running', 'succeeded', 'skipped', 'failed', 'cancelled'])
+
+/** A time as PostgreSQL gives it, in a row or in JSON. */
+export const storedTime = z.preprocess((time) => new Date(time as string).toISOString(), isoTime)
+
+export const runSummary = z.object({
+  id: z.string(),
+  kind: z.enum(RUN_KINDS).describe("A file; the current contents again; or a deleted instance's withdrawal."),
+  instance: z.string().nullable(),
+  status,
+  phase: z.enum(['downloading', 'reading']).nullable(),
+  progress: z.number().describe('Of the phase, from 0 to 1.'),
+  reason: z.string().nullable().describe('Why it failed, or was skipped or cancelled.'),
+  counts: counts.nullable(),
+  published: z.number().describe('Messages.'),
+  uploadId: z.string().nullable().describe('The KBART upload that the file became.'),
+  uploadStatus: z.enum(['checking', 'held', 'refused', 'published']).nullable(),
+  askedBy: z.string().nullable().describe('Null for the schedule.'),
+  createdAt: storedTime,
+  startedAt: storedTime.nullable(),
+  finishedAt: storedTime.nullable(),
+})
+
+export const runView = runSummary.extend({
+  url: z.string().nullable(),
+  fileName: z.string().nullable(),
+  fileSize: z.number().nullable(),
+  attempts: z.number().describe('More than 1 if a worker was lost during it.'),
+  warnings: z.array(z.string()),
+  topic: z.string().nullable(),
+  ranges: receipt.shape.ranges,
+})
+
+/** Of an upload `u`: the KBART intake, and no person, turned the file down. */
+export const IS_REFUSED = `u.status = 'refused' AND u.reason NOT LIKE 'Cancelled by %'`
+
+/** Selects `runSummary` from `r`. A run has failed, too, if KBART refused its file. */
+export const selectRuns = (more = '') => `
+  SELECT r.id, r.serial, r.kind, r.instance_name AS instance, CASE WHEN ${IS_REFUSED} THEN 'failed' ELSE r.status END AS status,
+    r.phase, r.progress, coalesce(r.reason, u.reason) AS reason, r.counts, r.published, r.upload_id AS "uploadId",
+    u.status AS "uploadStatus", r.asked_by AS "askedBy", r.created_at AS "createdAt", r.started_at AS "startedAt",
+    r.finished_at AS "finishedAt" ${more}
+  FROM dataset_run r LEFT JOIN kbart_upload u ON u.id = r.upload_id`
+
+export const runListQuery = listQuery.extend({ status: status.optional(), instance: z.string().optional() })
+
+export async function listRuns(sql: Sql, name: string, query: z.output<typeof runListQuery>) {
+  const { id } = await findDataset(sql, name)
+  const { items, total } = await selectPage(
+    sql,
+    `SELECT * FROM (${selectRuns()} WHERE r.dataset_id = $1) run
+     WHERE ($2::text IS NULL OR status = $2) AND ($3::text IS NULL OR instance = $3)
+       AND strpos(lower(concat_ws(' ', instance, status, reason)), lower($4)) > 0`,
+    [id, query.status, query.instance, query.search],
+    { ...query, sort: 'serial', direction: 'desc', tieBreak: 'id' },
+  )
+  return { items: items.map((run) => runSummary.parse(run)), total }
+}
+
+export async function viewRun(sql: Sql, name: string, id: string) {
+  const dataset = await findDataset(sql, name)
+  const details = `, r.url, r.file_name AS "fileName", r.file_size AS "fileSize", r.attempts, r.topic,
+    coalesce(r.warnings, '[]') AS warnings, coalesce(r.ranges, '[]') AS ranges`
+  const { rows } = await sql.query(`${selectRuns(details)} WHERE r.id = $1 AND r.dataset_id = $2`, [
+    z.guid().safeParse(id).data,
+    dataset.id,
+  ])
+  if (!rows[0]) throw unknownRun(name, id)
+  return runView.parse(rows[0])
+}
+
+/** The instances `i`, still in use, whose latest finished run `run` failed. */
+export const FAILING_INSTANCES = `dataset_instance i JOIN (${selectRuns()}) run ON run.id = i.last_run_id
+  AND run.status = 'failed' AND (i.failures > 0 OR i.memory ->> 'uploadId' IS NOT NULL) AND NOT ${IS_EXPIRED}`
+
+export interface FailedRun {
+  /** The dataset's. */
+  name: string
+  /** Null where it is the search for files that failed. */
+  run: string | null
+  cause: string
+  at: Date
+}
+
+/** For each active dataset, its latest failure that nothing has put right yet. */
+export async function listFailedRuns({ sql }: Pick<Runtime, 'sql'>): Promise<FailedRun[]> {
+  const { rows } = await sql.query<FailedRun>(
+    `SELECT DISTINCT ON (d.name) d.name, run, cause, at FROM (
+       SELECT i.dataset_id AS id, run.id AS run, run.reason AS cause, run."finishedAt" AS at FROM ${FAILING_INSTANCES}
+       UNION ALL SELECT id, NULL, discovery_error, discovered_at FROM dataset WHERE discovery_error IS NOT NULL
+     ) failure JOIN dataset d USING (id) WHERE d.active AND d.name IS NOT NULL ORDER BY d.name, at DESC`,
+  )
+  return rows
+}

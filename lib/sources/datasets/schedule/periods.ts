@@ -1,0 +1,26 @@
+/** Sent with a dataset's id when there may be work for it. */
+export const DATASET_DUE = 'dataset-due'
+
+const PERIOD_HOURS = { hourly: 1, daily: 24, weekly: 168, monthly: 720, quarterly: 2_160, yearly: 8_760 }
+export const PERIODS = ['hourly', 'daily', 'weekly', 'monthly', 'quarterly', 'yearly', 'aperiodic'] as const
+
+/** SQL for the time between two looks, or null if aperiodic. Half the period, so that no edition is missed. */
+export const waitOf = (periodicity: string) =>
+  `CASE ${periodicity} ${Object.entries(PERIOD_HOURS)
+    .map(([name, hours]) => `WHEN '${name}' THEN interval '${hours * 30} minutes'`)
+    .join(' ')} END`
+
+/** SQL for the wait after one more failure: a minute, then four times as long, up to a day or the usual wait. */
+export const retryWaitOf = (failures: string, usualWait: string) =>
+  `least(interval '1 minute' * 4 ^ least(${failures}, 6), interval '1 day', ${usualWait})`
+
+// These are of an instance `i` and its dataset `d`. An uploaded file cannot change, so it has no period.
+export const INSTANCE_WAIT = waitOf(
+  `CASE WHEN i.url IS NULL THEN 'aperiodic' WHEN i.periodicity = 'dataset' THEN d.periodicity ELSE i.periodicity END`,
+)
+export const IS_EXPIRED = `coalesce(i.expires < (now() AT TIME ZONE 'UTC')::date, false)`
+export const IS_DUE = `i.due_at <= now() AND d.active AND NOT i.leaving AND NOT ${IS_EXPIRED}`
+
+/** A time, or null if the instance will have expired by then. */
+export const unlessExpired = (time: string) =>
+  `CASE WHEN i.expires IS NULL OR (${time}) AT TIME ZONE 'UTC' < i.expires + 1 THEN ${time} END`

@@ -1,0 +1,119 @@
+import { type Sql, transaction } from '@/lib/platform/postgres'
+import type { Runtime } from '@/lib/platform/runtime'
+import { insertRow, updateRow } from '@/lib/platform/write-row'
+import { handlerOf } from '@/lib/sources/datasets/datasets'
+import { discover, NEWEST } from '@/lib/sources/datasets/handlers/discover'
+import type { FoundFile } from '@/lib/sources/datasets/handlers/settings'
+import { nameFrom } from '@/lib/sources/datasets/instance-name'
+import { type DatasetRow, INSTANCE_COLUMNS, type InstanceRow, readingOf } from '@/lib/sources/datasets/rows'
+import { queueRun } from '@/lib/sources/datasets/runs/requests'
+import { fence } from './lease'
+import { INSTANCE_WAIT, IS_EXPIRED, retryWaitOf, waitOf } from './periods'
+
+interface Known {
+  id: number
+  name: string
+  description: string
+  url: string | null
+  foundKey: string | null
+  foundAt: string | null
+  foundStamp: string | null
+  isPeriodic: boolean
+}
+
+async function knownFiles(sql: Sql, datasetId: number): Promise<Known[]> {
+  const { rows } = await sql.query<Known>(
+    `SELECT i.id, i.name, i.description, url, found_key AS "foundKey", found_at AS "foundAt", found_stamp AS "foundStamp",
+       ${INSTANCE_WAIT} IS NOT NULL AS "isPeriodic"
+     FROM dataset_instance i JOIN dataset d ON d.id = i.dataset_id WHERE d.id = $1`,
+    [datasetId],
+  )
+  return rows
+}
+
+/** Lets the handler look for files and makes instances of them. Then queues what "Run now" asked for. */
+export async function searchFiles(runtime: Runtime, claimed: DatasetRow, signal: AbortSignal): Promise<void> {
+  const handler = handlerOf(runtime, claimed)
+  const known = new Set((await knownFiles(runtime.sql, claimed.id)).flatMap(({ foundKey }) => foundKey ?? []))
+  const { files, error } = await discover(runtime, handler, { known, signal })
+  await transaction(runtime.sql, async (sql) => {
+    const dataset = await fence(sql, claimed)
+    // Edited or asked again meanwhile, and so still due.
+    if (dataset.revision !== claimed.revision) return
+    await adopt(sql, dataset.id, files)
+    if (dataset.askedBy) await queueAll(sql, dataset)
+    await updateRow(sql, 'dataset', dataset.id, { askedBy: null })
+    const wait = waitOf('periodicity')
+    await sql.query(
+      `UPDATE dataset SET discovered_at = now(), discovery_error = $2, found = $3,
+         discover_at = now() + CASE WHEN $2::text IS NULL THEN ${wait} ELSE ${retryWaitOf('failures', wait)} END,
+         failures = CASE WHEN $2::text IS NULL THEN 0 ELSE failures + 1 END
+       WHERE id = $1 AND handler_type <> 'manual'`,
+      [dataset.id, error, files.length],
+    )
+  })
+}
+
+/** A file that only moved, or was listed anew under its old name, keeps its instance and so its records. */
+async function adopt(sql: Sql, datasetId: number, files: FoundFile[]): Promise<void> {
+  const known = await knownFiles(sql, datasetId)
+  const names = new Set(known.map(({ name }) => name))
+  const [keys, urls] = [new Set(files.map(({ key }) => key)), new Set(files.map(({ url }) => url))]
+  const byKey = new Map(known.map((one) => [one.foundKey, one]))
+  const unmatched = known.filter(({ foundKey }) => !keys.has(foundKey ?? ''))
+  const byUrl = new Map(unmatched.map((one) => [one.url, one]))
+  const vanished = unmatched.filter(({ foundKey, url }) => foundKey && !urls.has(url ?? ''))
+  const byTitle = new Map(vanished.map((one) => [one.description, one]))
+
+  for (const file of files) {
+    const { url, foundAt, name: title } = file
+    const found = { url, foundAt, foundKey: file.key, foundStamp: file.modified ?? null }
+    const same = byKey.get(file.key) ?? byUrl.get(url) ?? byTitle.get(title)
+    byTitle.delete(title)
+    if (!same) {
+      const isClosed = file.closes !== undefined && file.closes < new Date().toISOString().slice(0, 10)
+      await insertRow(sql, 'dataset_instance', {
+        datasetId,
+        name: takeName(names, file.key === NEWEST ? NEWEST : nameFrom(title)),
+        description: title,
+        ...found,
+        periodicity: isClosed ? 'aperiodic' : 'dataset',
+        expires: isClosed ? null : file.closes,
+        dueAt: 'now',
+      })
+    } else if (
+      same.foundKey &&
+      Object.entries(found).some(([field, value]) => same[field as keyof Known] !== value)
+    ) {
+      const hasMoved = same.url !== url
+      const isDue = hasMoved || (same.isPeriodic && same.foundStamp !== found.foundStamp)
+      const renamed = hasMoved && { description: title }
+      await updateRow(sql, 'dataset_instance', same.id, {
+        ...found,
+        ...renamed,
+        ...(isDue && { dueAt: 'now' }),
+      })
+    }
+  }
+}
+
+function takeName(taken: Set<string>, wanted: string): string {
+  let name = wanted
+  for (let number = 2; taken.has(name); number++) name = `${wanted}-${number}`
+  taken.add(name)
+  return name
+}
+
+/** Leaves out what has expired, and an aperiodic instance that was read by the mapping as it is now. */
+async function queueAll(sql: Sql, dataset: DatasetRow): Promise<void> {
+  const { rows } = await sql.query<InstanceRow & { mayHaveChanged: boolean }>(
+    `SELECT ${INSTANCE_COLUMNS}, (${INSTANCE_WAIT} IS NOT NULL OR i.due_at IS NOT NULL OR i.failures > 0) AS "mayHaveChanged"
+     FROM dataset_instance i JOIN dataset d ON d.id = i.dataset_id
+     WHERE d.id = $1 AND NOT i.leaving AND NOT ${IS_EXPIRED} ORDER BY i.id`,
+    [dataset.id],
+  )
+  for (const instance of rows) {
+    if (instance.mayHaveChanged || instance.memory?.reading !== readingOf(dataset, instance))
+      await queueRun(sql, { datasetId: dataset.id, kind: 'import', instance, askedBy: dataset.askedBy })
+  }
+}

@@ -1,0 +1,138 @@
+import { z } from 'zod'
+import { outboundUrl } from '@/lib/platform/outbound-fields'
+import { Problem } from '@/lib/platform/problem'
+import { description, resourceName } from '@/lib/platform/schemas'
+import { uploadFields } from '@/lib/sources/kbart/upload-fields'
+import { accessFields, handlerSettings } from './handlers/settings'
+import { parseMapping } from './mapping/parse'
+import { mapping } from './mapping/schema'
+import { PERIODS } from './schedule/periods'
+
+const PERIOD_LABELS = {
+  hourly: 'Hourly',
+  daily: 'Daily',
+  weekly: 'Weekly',
+  monthly: 'Monthly',
+  quarterly: 'Quarterly',
+  yearly: 'Yearly',
+  aperiodic: 'Never: read once',
+}
+
+function fromText(given: unknown, context: z.RefinementCtx): unknown {
+  try {
+    return typeof given === 'string' ? parseMapping(given) : given
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error
+    context.addIssue(error.message)
+    return null
+  }
+}
+
+const kbartSettings = z.strictObject({
+  ...uploadFields.omit({ date: true, force: true, bypass: true }).shape,
+  force: z.boolean().optional().meta({
+    title: 'Publish despite faults',
+    description: 'The sound rows are published even if others are not.',
+    advanced: true,
+  }),
+})
+
+/** How a file is read. */
+const readerFields = {
+  mapping: z
+    .preprocess(fromText, mapping.nullable())
+    .default(null)
+    .meta({ title: 'Mapping', description: 'As an object, or as YAML or XML text.', custom: true }),
+  kbart: kbartSettings.nullable().default(null).meta({
+    title: 'KBART',
+    description: 'In place of a mapping: the file goes to the KBART intake, with these fields.',
+    custom: true,
+  }),
+}
+export type Reader = z.output<z.ZodObject<typeof readerFields>>
+
+const hasOneReader = ({ mapping, kbart }: Reader) => !(mapping && kbart)
+const ONE_READER = { path: ['kbart'], message: 'Give a mapping or kbart, not both' }
+
+export const datasetFields = {
+  handler: handlerSettings,
+  periodicity: z.enum(PERIODS).default('daily').meta({
+    title: 'The data changes',
+    description: 'Millrace looks twice in each period, and skips a file that is unchanged.',
+    labels: PERIOD_LABELS,
+  }),
+  publisher: z.string().trim().max(200).default('').meta({
+    title: 'Publisher',
+    description: "A publisher's datasets share links between records, and partner codes.",
+  }),
+  topic: resourceName.optional().meta({
+    title: 'Topic',
+    description: 'Where new and changed records go. It is created if it is missing.',
+    placeholder: "The dataset's name",
+    advanced: true,
+  }),
+  recordType: z.string().trim().min(1).max(100).nullable().default(null).meta({
+    title: 'Record type',
+    description: 'For a mapping that sets none, such as INVOICE.',
+    advanced: true,
+  }),
+  description: description.meta({ ...description.meta(), advanced: true }),
+  timeLimitMinutes: z.number().positive().max(1_440).default(60).meta({
+    title: 'Time limit in minutes',
+    description: 'A run that reads for longer fails, and leaves nothing behind.',
+    advanced: true,
+  }),
+  active: z
+    .boolean()
+    .default(true)
+    .meta({ description: 'If not, it runs only when asked to.', custom: true }),
+  ...readerFields,
+}
+export const datasetSettings = z.strictObject(datasetFields).refine(hasOneReader, ONE_READER)
+export type DatasetSettings = z.output<typeof datasetSettings>
+
+export const instanceAddress = z.object({
+  url: outboundUrl.nullable().default(null).meta({
+    destination: true,
+    title: 'Address',
+    placeholder: 'https://example.org/invoices.xlsx',
+  }),
+  ...accessFields,
+})
+
+export const instanceFields = {
+  url: instanceAddress.shape.url,
+  fileId: z
+    .guid('Use the id that POST /dataset-files gave')
+    .nullable()
+    .default(null)
+    .meta({ description: 'In place of `url`: a file from POST /dataset-files.', custom: true }),
+  periodicity: z
+    .enum(['dataset', ...PERIODS])
+    .default('dataset')
+    .meta({
+      title: 'The file changes',
+      labels: { dataset: 'As often as the dataset says', ...PERIOD_LABELS },
+    }),
+  description: description.meta({ title: 'Description', description: 'Which part of the data it holds.' }),
+  expires: z.iso.date('Use a real date, as YYYY-MM-DD').nullable().default(null).meta({
+    title: 'Expires',
+    description: 'The last day on which it is fetched, in UTC. Its records stay.',
+    advanced: true,
+  }),
+  incremental: z.boolean().default(false).meta({
+    title: 'Incremental',
+    description: 'For a file that only grows at its end: go on after the last row read.',
+    advanced: true,
+  }),
+  ...accessFields,
+  ...readerFields,
+}
+export const instanceSettings = z
+  .strictObject(instanceFields)
+  .refine(hasOneReader, ONE_READER)
+  .refine(({ url, fileId }) => !url !== !fileId, {
+    path: ['url'],
+    message: 'Give either an address or a file',
+  })
+export type InstanceSettings = z.output<typeof instanceSettings>

@@ -1,0 +1,120 @@
+import { z } from 'zod'
+import type { Runtime } from '@/lib/platform/runtime'
+import { type ListQuery, sortedListQuery } from '@/lib/platform/schemas'
+import { selectPage } from '@/lib/platform/select-page'
+import { masked, settingsOf } from './datasets'
+import { fileView } from './files'
+import { maskedInstance, settingsOfInstance } from './instances'
+import {
+  type DatasetRow,
+  findDataset,
+  INSTANCE_COLUMNS,
+  type InstanceRow,
+  readingOf,
+  unknownDataset,
+  unknownInstance,
+} from './rows'
+import { IS_UNFINISHED } from './runs/requests'
+import { FAILING_INSTANCES, runSummary, selectRuns, storedTime } from './runs/views'
+import { IS_DUE, IS_EXPIRED } from './schedule/periods'
+import { datasetFields, instanceFields } from './settings'
+
+export const datasetSummary = z.object({
+  name: z.string(),
+  description: z.string(),
+  publisher: z.string(),
+  periodicity: datasetFields.periodicity.unwrap(),
+  active: z.boolean(),
+  topic: z.string(),
+  handlerType: z.enum(['manual', 'ckan', 'template', 'script']),
+  isKbart: z.boolean(),
+  busy: z.boolean().describe('Whether a search or a run is due or under way.'),
+  instances: z.number(),
+  failing: z.number().describe('Instances whose latest run failed.'),
+  nextAt: storedTime.nullable().describe('When the schedule next has something to do.'),
+  lastRun: runSummary.nullable(),
+  discoveredAt: storedTime.nullable(),
+  discoveryError: z.string().nullable(),
+  found: z.number().describe('Files that the latest search found.'),
+})
+export const datasetView = datasetSummary.extend(datasetFields).extend({ topic: z.string() })
+export const datasetListQuery = sortedListQuery('name', 'publisher', 'instances', 'nextAt')
+
+const OF_DATASET = 'FROM dataset_instance i WHERE i.dataset_id = d.id'
+const SELECT_DATASETS = `
+  SELECT d.name, d.description, d.publisher, d.periodicity, d.active, d.topic, d.handler_type AS "handlerType",
+    d.kbart IS NOT NULL AS "isKbart", d.discovered_at AS "discoveredAt", d.discovery_error AS "discoveryError", d.found,
+    (d.asked_by IS NOT NULL OR coalesce(d.active AND d.discover_at <= now(), false) OR EXISTS (SELECT ${OF_DATASET} AND ${IS_DUE})
+      OR EXISTS (SELECT FROM dataset_run WHERE dataset_id = d.id AND ${IS_UNFINISHED})) AS busy,
+    (SELECT count(*) ${OF_DATASET}) AS instances,
+    (SELECT count(*) FROM ${FAILING_INSTANCES} WHERE i.dataset_id = d.id) AS failing,
+    CASE WHEN d.active THEN least(d.discover_at, (SELECT min(due_at) ${OF_DATASET} AND NOT ${IS_EXPIRED})) END AS "nextAt",
+    (SELECT to_json(run) FROM (${selectRuns()} WHERE r.dataset_id = d.id AND r.status <> 'queued' ORDER BY r.serial DESC LIMIT 1) run) AS "lastRun"
+  FROM dataset d`
+
+export async function listDatasets({ sql }: Runtime, query: z.output<typeof datasetListQuery>) {
+  const { items, total } = await selectPage(
+    sql,
+    `${SELECT_DATASETS} WHERE d.name IS NOT NULL AND strpos(lower(concat_ws(' ', d.name, d.publisher, d.description)), lower($1)) > 0`,
+    [query.search],
+    { ...query, tieBreak: 'name' },
+  )
+  return { items: items.map((dataset) => datasetSummary.parse(dataset)), total }
+}
+
+export async function viewDataset(runtime: Runtime, name: string): Promise<z.output<typeof datasetView>> {
+  const dataset = await findDataset(runtime.sql, name)
+  const { rows } = await runtime.sql.query(`${SELECT_DATASETS} WHERE d.name = $1`, [name])
+  if (!rows[0]) throw unknownDataset(name)
+  return { ...datasetSummary.parse(rows[0]), ...masked(settingsOf(runtime, dataset)) }
+}
+
+const instanceState = z.object({
+  name: z.string(),
+  foundAt: z.string().nullable().describe("The handler's address, if the handler found it."),
+  file: fileView.nullable().describe('The uploaded file, or the latest download.'),
+  expired: z.boolean(),
+  leaving: z.boolean().describe('Deleted, and waiting for its records to be withdrawn.'),
+  dueAt: storedTime.nullable(),
+  processedAt: storedTime.nullable(),
+  lastRun: runSummary.nullable(),
+})
+export const instanceView = instanceState.extend(instanceFields).extend({
+  outdated: z.boolean().describe('Whether its mapping has changed since it was read.'),
+})
+
+const SELECT_INSTANCES = `
+  SELECT ${INSTANCE_COLUMNS}, ${IS_EXPIRED} AS expired, i.due_at AS "dueAt", i.processed_at AS "processedAt",
+    (SELECT to_json(f) FROM (SELECT id, name, size, sha256 FROM dataset_file JOIN stored_file USING (id) WHERE id = i.file_id) f) AS file,
+    (SELECT to_json(run) FROM (${selectRuns()} WHERE r.instance_id = i.id ORDER BY r.serial DESC LIMIT 1) run) AS "lastRun"
+  FROM dataset_instance i WHERE i.dataset_id = $1`
+
+function presentInstance(
+  runtime: Runtime,
+  dataset: DatasetRow,
+  row: InstanceRow,
+): z.output<typeof instanceView> {
+  const outdated = row.memory !== null && row.memory.reading !== readingOf(dataset, row)
+  return { ...instanceState.parse(row), outdated, ...maskedInstance(settingsOfInstance(runtime, row)) }
+}
+
+export async function listInstances(runtime: Runtime, name: string, query: ListQuery) {
+  const dataset = await findDataset(runtime.sql, name)
+  const { items, total } = await selectPage<InstanceRow>(
+    runtime.sql,
+    `${SELECT_INSTANCES} AND strpos(lower(concat_ws(' ', i.name, i.description, i.url)), lower($2)) > 0`,
+    [dataset.id, query.search],
+    { ...query, sort: 'id', direction: 'desc', tieBreak: 'name' },
+  )
+  return { items: items.map((row) => presentInstance(runtime, dataset, row)), total }
+}
+
+export async function viewInstance(runtime: Runtime, name: string, instance: string) {
+  const dataset = await findDataset(runtime.sql, name)
+  const { rows } = await runtime.sql.query<InstanceRow>(`${SELECT_INSTANCES} AND i.name = $2`, [
+    dataset.id,
+    instance,
+  ])
+  if (!rows[0]) throw unknownInstance(name, instance)
+  return presentInstance(runtime, dataset, rows[0])
+}

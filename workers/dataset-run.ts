@@ -1,0 +1,93 @@
+import { APPENDED } from '@/lib/log/append'
+import { logger } from '@/lib/platform/logger'
+import { FetchFailure } from '@/lib/platform/outbound-fetch'
+import { isUnavailable } from '@/lib/platform/postgres'
+import { codeOf, messageOf, Problem } from '@/lib/platform/problem'
+import type { Runtime } from '@/lib/platform/runtime'
+import { BadAnswer } from '@/lib/sources/datasets/download'
+import { readerOf } from '@/lib/sources/datasets/rows'
+import type { RecordsTask } from '@/lib/sources/datasets/runs/apply-run'
+import type { Run } from '@/lib/sources/datasets/runs/begin'
+import { failRun } from '@/lib/sources/datasets/runs/finish'
+import { handToKbart } from '@/lib/sources/datasets/runs/hand-to-kbart'
+import { prepareImport } from '@/lib/sources/datasets/runs/prepare-import'
+import { type Progress, Superseded } from '@/lib/sources/datasets/schedule/lease'
+import { FileThreads } from './file-threads'
+
+const MAX_ATTEMPTS = 3
+const THREADS = 2
+const HEAP_MIB = 1_024
+
+/** Takes runs to their end. Many may be downloading at once; few are read at once. */
+export class Runner {
+  private readonly threads: FileThreads<RecordsTask>
+  private readonly waiting: (() => void)[] = []
+  private reading = 0
+
+  constructor(private readonly runtime: Runtime) {
+    this.threads = new FileThreads('dataset-thread', runtime.connections.databaseUrl, HEAP_MIB)
+  }
+
+  /** Leaves the run unfinished only if `signal` aborts or PostgreSQL is away. */
+  async perform(run: Run, progress: Progress, signal: AbortSignal): Promise<void> {
+    try {
+      if (run.attempts > MAX_ATTEMPTS)
+        throw new Problem(
+          500,
+          `Its worker was lost ${MAX_ATTEMPTS} times. Check the worker's log and memory.`,
+        )
+      await this.attempt(run, progress, signal)
+    } catch (error) {
+      if (signal.aborted || error instanceof Superseded) return
+      const reason = knownReason(error)
+      if (!reason && isUnavailable(error)) throw error
+      await failRun(this.runtime.sql, run, reason ?? `Millrace could not read the file: ${messageOf(error)}`)
+      if (!reason) logger.error({ err: error, run: run.id }, 'A dataset run failed')
+    }
+  }
+
+  private async attempt(run: Run, progress: Progress, signal: AbortSignal): Promise<void> {
+    const { runtime } = this
+    const task: RecordsTask = { run }
+    if (run.kind === 'import' && run.instance) {
+      task.toImport = await prepareImport(runtime, run, run.instance, progress, signal)
+      if (!task.toImport) return
+      const { kbart } = readerOf(run.dataset, run.instance)
+      if (kbart) return handToKbart(runtime, run, task.toImport, kbart)
+    }
+    Object.assign(progress, { phase: 'reading', share: 0 })
+    await this.inTurn(() => this.inThread(task, progress, signal))
+    const topic = await runtime.db.topic.findUnique({ where: { name: run.dataset.topic } })
+    if (topic) runtime.hints.send(APPENDED, topic.id)
+  }
+
+  private async inThread(task: RecordsTask, progress: Progress, signal: AbortSignal): Promise<void> {
+    const minutes = task.run.dataset.timeLimitMinutes
+    const deadline = new AbortController()
+    const timer = setTimeout(() => deadline.abort(), minutes * 60_000)
+    await this.threads
+      .run(task, (share) => Object.assign(progress, { share }), AbortSignal.any([signal, deadline.signal]))
+      .finally(() => clearTimeout(timer))
+    if (deadline.signal.aborted)
+      throw new Problem(422, `It ran for more than ${minutes} minutes. Raise the dataset's time limit.`)
+  }
+
+  private async inTurn(work: () => Promise<void>): Promise<void> {
+    if (this.reading < THREADS) this.reading++
+    else await new Promise<void>((resolve) => this.waiting.push(resolve))
+    try {
+      await work()
+    } finally {
+      const next = this.waiting.shift()
+      if (next) next()
+      else this.reading--
+    }
+  }
+}
+
+function knownReason(error: unknown): string | undefined {
+  if (error instanceof Problem || error instanceof BadAnswer || error instanceof FetchFailure)
+    return error.message
+  if (codeOf(error) !== 'ERR_WORKER_OUT_OF_MEMORY') return undefined
+  return `Reading the file needed more than ${HEAP_MIB} MiB of memory. Split it, or save it as CSV.`
+}

@@ -1,0 +1,103 @@
+import path from 'node:path'
+import { parentPort, Worker, workerData } from 'node:worker_threads'
+import type pg from 'pg'
+import { openPool } from '@/lib/platform/postgres'
+
+const IDLE_MS = 30_000
+const RENEW_MS = 400
+
+/** How far the task in hand is, from 0 to 1. A failure ends the thread instead. */
+type ThreadNews = number | 'done'
+
+/** Threads that read files. One stays a while after its file, since starting takes longer than most files do. */
+export class FileThreads<Task> {
+  private readonly idle = new Map<Worker, NodeJS.Timeout>()
+
+  constructor(
+    /** Such as `kbart-thread`, which calls `serveTasks`. */
+    private readonly entry: string,
+    private readonly databaseUrl: string,
+    private readonly heapMib: number,
+  ) {}
+
+  /** Resolves when the task is done, or its thread has been ended because of `signal`. */
+  async run(task: Task, onProgress: (share: number) => void, signal: AbortSignal): Promise<void> {
+    if (signal.aborted) return
+    const thread = this.take()
+    const stop = () => this.retire(thread)
+    signal.addEventListener('abort', stop)
+    await new Promise<void>((resolve, reject) => {
+      const onNews = (news: ThreadNews) => {
+        if (news !== 'done') return onProgress(news)
+        thread.off('message', onNews).off('error', reject).off('exit', resolve)
+        if (!signal.aborted) this.idle.set(thread, setTimeout(stop, IDLE_MS).unref())
+        resolve()
+      }
+      thread.on('message', onNews).on('error', reject).on('exit', resolve)
+      thread.postMessage(task)
+    }).finally(() => signal.removeEventListener('abort', stop))
+  }
+
+  private take(): Worker {
+    for (const [thread, timer] of this.idle) {
+      clearTimeout(timer)
+      this.idle.delete(thread)
+      return thread
+    }
+    const thread = new Worker(path.join(import.meta.dirname, `${this.entry}.js`), {
+      workerData: this.databaseUrl,
+      resourceLimits: { maxOldGenerationSizeMb: this.heapMib },
+    })
+    thread.on('error', () => this.retire(thread)).unref()
+    return thread
+  }
+
+  private retire(thread: Worker): void {
+    this.idle.delete(thread)
+    void thread.terminate()
+  }
+}
+
+/** The thread's side of `FileThreads`. */
+export function serveTasks<Task>(
+  connections: number,
+  work: (pool: pg.Pool, task: Task, onProgress: (share: number) => void) => Promise<void>,
+): void {
+  const pool = openPool(workerData as string, connections)
+  const tell = (news: ThreadNews) => parentPort?.postMessage(news)
+  parentPort?.on('message', async (task: Task) => {
+    await work(pool, task, tell)
+    tell('done')
+  })
+}
+
+interface Lease {
+  /** Resolves to false once the work is no longer this worker's to do. */
+  renew(): Promise<boolean>
+  onError(error: unknown): void
+  stopping: AbortSignal
+}
+
+/** Renews a lease for as long as `work` takes. Its signal aborts when the lease is lost or the worker stops. */
+export async function whileLeased<Result>(
+  { renew, onError, stopping }: Lease,
+  work: (signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  const lost = new AbortController()
+  let renewing: Promise<unknown> | undefined
+  const renewal = setInterval(() => {
+    if (stopping.aborted) lost.abort()
+    // One at a time: a renewal waits for the work's own commit, and several would use up the pool.
+    renewing ??= renew()
+      .then((stillOurs) => stillOurs || lost.abort(), onError)
+      .finally(() => {
+        renewing = undefined
+      })
+  }, RENEW_MS)
+  try {
+    return await work(lost.signal)
+  } finally {
+    clearInterval(renewal)
+    await renewing
+  }
+}
