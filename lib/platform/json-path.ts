@@ -1,4 +1,4 @@
-import { compile, type JSONPathQuery, type JSONValue } from 'json-p3'
+import { compile, type JSONPathQuery, type JSONValue, jsonpath } from 'json-p3'
 import { parse as parseKeepingNumbers, stringify as stringifyKeepingNumbers } from 'lossless-json'
 import { z } from 'zod'
 import { messageOf } from './problem'
@@ -30,6 +30,22 @@ function exactText(json: string, location: (string | number)[]): string {
   let value = parseKeepingNumbers(json, undefined, { onDuplicateKey: ({ newValue }) => newValue })
   for (const step of location) value = (value as Record<string | number, unknown>)[step]
   return stringifyKeepingNumbers(value) ?? ''
+}
+
+/** The step `*`. */
+export const EVERY = Symbol('every')
+export type PathStep = string | number | typeof EVERY
+
+/** The steps of a valid path that holds only names, places from the start and `*`. Undefined for any other. */
+export function plainSteps(source: string): PathStep[] | undefined {
+  const { NameSelector, IndexSelector, WildcardSelector } = jsonpath.selectors
+  const steps = compile(source).segments.map(({ token, selectors: [selector, ...others] }) => {
+    if (others.length > 0 || token.kind === jsonpath.TokenKind.DDOT) return undefined
+    if (selector instanceof NameSelector) return selector.name
+    if (selector instanceof IndexSelector && selector.index >= 0) return selector.index
+    return selector instanceof WildcardSelector ? EVERY : undefined
+  })
+  return steps.every((step) => step !== undefined) ? steps : undefined
 }
 
 /** Why `source` is no JSONPath, or undefined if it is one. */

@@ -1,0 +1,143 @@
+import { isDeepStrictEqual } from 'node:util'
+import { ensureTopic } from '@/lib/log/topics'
+import { audit } from '@/lib/platform/audit'
+import { onlyRow, type Sql, transaction } from '@/lib/platform/postgres'
+import { Problem } from '@/lib/platform/problem'
+import type { Runtime } from '@/lib/platform/runtime'
+import { checkName } from '@/lib/platform/schemas'
+import { maskSecrets, restoreSecrets } from '@/lib/platform/secret-fields'
+import { readDefaults } from './defaults'
+import { planOf } from './reading/plan'
+import { atFirstPage, cursorText, meaningOfPosition, type Position, positionAt } from './reading/position'
+import { type PollerSettings, pollerFields } from './settings'
+import { POLLER_CHANGED, storedPlan, unknownPoller, unsealSettings } from './stored'
+
+interface Stored {
+  id: number
+  status: 'active' | 'paused' | 'deactivated'
+  sealed: string
+  position: Position
+  items: number
+}
+
+async function lock(sql: Sql, name: string): Promise<Stored | undefined> {
+  const { rows } = await sql.query<Stored>(
+    'SELECT id, status, sealed_settings AS sealed, position, items FROM poller WHERE name = $1 FOR UPDATE',
+    [name],
+  )
+  return rows[0]
+}
+
+async function change(runtime: Runtime, name: string, work: (sql: Sql, stored: Stored) => Promise<void>) {
+  const id = await transaction(runtime.sql, async (sql) => {
+    const stored = await lock(sql, name)
+    if (!stored) throw unknownPoller(name)
+    await work(sql, stored)
+    return stored.id
+  })
+  runtime.hints.send(POLLER_CHANGED, id)
+}
+
+const masked = (settings: PollerSettings) => maskSecrets(pollerFields, settings)
+const asJson = (value: unknown) => JSON.parse(JSON.stringify(value))
+
+/** Creates a poller, which is active at once, or replaces its settings. */
+export async function putPoller(runtime: Runtime, name: string, given: PollerSettings): Promise<void> {
+  checkName('name', name)
+  const id = await transaction(runtime.sql, async (sql) => {
+    // Makes two requests that create the same poller take turns.
+    await sql.query(`SELECT pg_advisory_xact_lock(hashtext('poller'), hashtext($1))`, [name])
+    const stored = await lock(sql, name)
+    const before = stored && unsealSettings(runtime, stored.sealed)
+    const after = restoreSecrets(pollerFields, given, before, '')
+    // GET shows the default as the poller's delay, and sending that back must not tie it to that value.
+    if (before && before.delayMs === undefined && after.delayMs === (await readDefaults(sql)).delayMs)
+      after.delayMs = undefined
+    await ensureTopic(sql, after.topic)
+    if (before && isDeepStrictEqual(asJson(before), asJson(after))) return undefined
+
+    const position = stored && before ? carriedOver(stored, before, after) : {}
+    const saved = await sql.query<{ id: number }>(
+      `INSERT INTO poller (name, topic, sealed_settings) VALUES ($1, $2, $3)
+       ON CONFLICT (name) DO UPDATE SET topic = $2, sealed_settings = $3, position = $4, held = false,
+         revision = poller.revision + 1, next_poll_at = now()
+       RETURNING id`,
+      [name, after.topic, runtime.vault.seal(after), position],
+    )
+    const action = before ? 'poller.update' : 'poller.create'
+    await audit(sql, { action, resource: name, before: before && masked(before), after: masked(after) })
+    return onlyRow(saved.rows).id
+  })
+  if (id !== undefined) runtime.hints.send(POLLER_CHANGED, id)
+}
+
+function carriedOver({ position, items }: Stored, before: PollerSettings, after: PollerSettings): Position {
+  const plan = planOf(after)
+  if (meaningOfPosition(planOf(before)) === meaningOfPosition(plan))
+    return plan.resumes ? position : atFirstPage(position)
+  if (items === 0 || Object.keys(position).length === 0) return {}
+  throw new Problem(
+    409,
+    'With this paging, cursor or identity, the poller could not tell which items it has published. Pause it and move its cursor to the beginning first, which publishes everything again, or create a new poller.',
+  )
+}
+
+export const deletePoller = (runtime: Runtime, name: string) =>
+  change(runtime, name, async (sql, { id, sealed }) => {
+    await sql.query('DELETE FROM poller WHERE id = $1', [id])
+    await audit(sql, {
+      action: 'poller.delete',
+      resource: name,
+      before: masked(unsealSettings(runtime, sealed)),
+    })
+  })
+
+/** Each keeps the cursor and ends the backoff. */
+export const switchPoller = (runtime: Runtime, name: string, verb: 'pause' | 'resume' | 'reactivate') =>
+  change(runtime, name, async (sql, { id, status: before }) => {
+    const status = verb === 'pause' ? 'paused' : 'active'
+    if (status === before && verb !== 'reactivate') return
+    await sql.query(
+      `UPDATE poller SET status = $2, errors = 0, held = false, next_poll_at = now(), revision = revision + 1
+       WHERE id = $1`,
+      [id, status],
+    )
+    await audit(sql, {
+      action: `poller.${verb}`,
+      resource: name,
+      before: { status: before },
+      after: { status },
+    })
+  })
+
+export const pollNow = (runtime: Runtime, name: string) =>
+  change(runtime, name, async (sql, { id, status }) => {
+    const verb = status === 'paused' ? 'Resume' : 'Reactivate'
+    if (status !== 'active')
+      throw new Problem(409, `"${name}" is ${status}. ${verb} it, and it polls at once.`)
+    await sql.query(
+      'UPDATE poller SET asked = true, next_poll_at = least(next_poll_at, now()) WHERE id = $1',
+      [id],
+    )
+    await audit(sql, { action: 'poller.poll', resource: name })
+  })
+
+/** Everything after the new cursor is published, whether or not it has been before. */
+export const moveCursor = (runtime: Runtime, name: string, cursor: string) =>
+  change(runtime, name, async (sql, { id, sealed, position: before }) => {
+    const plan = storedPlan(runtime, sealed)
+    const position = positionAt(plan, cursor)
+    await sql.query(
+      'UPDATE poller SET position = $2, revision = revision + 1, next_poll_at = now() WHERE id = $1',
+      [id, position],
+    )
+    // A poller that will come round to its earlier pages must still know their items.
+    if (plan.resumes || position.page === undefined)
+      await sql.query('DELETE FROM polled_item WHERE poller_id = $1', [id])
+    await audit(sql, {
+      action: 'poller.move-cursor',
+      resource: name,
+      before: { cursor: cursorText(plan, before) },
+      after: { cursor: cursorText(plan, position) },
+    })
+  })

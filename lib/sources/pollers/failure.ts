@@ -1,0 +1,16 @@
+interface Circumstances {
+  status?: number
+  retryAfterMs?: number
+  /** The start of the answer, without secrets. */
+  answer?: string
+}
+
+/** Why a poll failed. The message quotes no item, because it is shown to people who may not read them. */
+export class PollFailure extends Error {
+  constructor(
+    cause: string,
+    public circumstances: Circumstances = {},
+  ) {
+    super(cause)
+  }
+}

@@ -1,0 +1,159 @@
+import { z } from 'zod'
+import { EVERY, jsonPathFault, plainSteps } from '@/lib/platform/json-path'
+import { headerNameFault } from '@/lib/platform/outbound-fields'
+import { refuseInapplicable } from '@/lib/platform/schemas'
+
+const plainPath = (wildcards: number, advice: string) =>
+  z
+    .string()
+    .trim()
+    .max(500)
+    .superRefine((source, context) => {
+      const fault = source === '' ? 'Required' : jsonPathFault(source)
+      const steps = fault ? undefined : plainSteps(source)
+      if (!steps || steps.filter((step) => step === EVERY).length > wildcards)
+        context.addIssue(fault ?? advice)
+    })
+
+export const valuePath = plainPath(0, 'Name one value, such as $.meta.next, without *, .. or a filter')
+export const listPath = plainPath(
+  1,
+  'Name one list, such as $.data.items or $.edges[*].node. To leave items out, give the subscription a rule',
+)
+export const parameterName = z.string().trim().min(1, 'Required').max(200)
+
+const headerName = z
+  .string()
+  .trim()
+  .superRefine((name, context) => {
+    const fault = headerNameFault(name)
+    if (fault) context.addIssue(fault)
+  })
+
+const param = (name: string, title: string) => parameterName.default(name).meta({ title })
+
+const hasMorePath = valuePath.optional().meta({
+  title: 'More-pages flag',
+  description: 'Where a page says true or false to whether another follows.',
+  placeholder: 'None',
+  advanced: true,
+})
+
+const atEnd = z
+  .enum(['restart', 'resume'])
+  .default('restart')
+  .meta({
+    title: 'After the last page',
+    description: 'Going on from there is cheaper, and right only if new items are always added at the end.',
+    labels: { restart: 'Start over, and leave out repeats', resume: 'Go on from there' },
+  })
+
+const token = {
+  type: z.literal('token'),
+  from: z
+    .enum(['body', 'header', 'lastItem'])
+    .default('body')
+    .meta({
+      title: 'The token is in',
+      labels: { body: 'The page', header: 'A header', lastItem: "The page's last item" },
+    }),
+  path: valuePath.default('$.next').meta({ title: 'Token path', onlyWhen: { from: ['body', 'lastItem'] } }),
+  header: headerName.default('X-Next-Token').meta({ title: 'Token header', onlyWhen: { from: ['header'] } }),
+  param: param('cursor', 'Token parameter'),
+  sendAsHeader: z.boolean().default(false).meta({ title: 'Send the token as a header', advanced: true }),
+  hasMorePath,
+  atEnd,
+}
+
+export const paging = z
+  .discriminatedUnion('type', [
+    z.strictObject({ type: z.literal('none') }).meta({ title: 'One page' }),
+    z
+      .strictObject({
+        type: z.literal('index'),
+        path: valuePath
+          .default('$.index')
+          .meta({ title: 'Index path', description: 'In each item. It must rise.' }),
+        param: param('index', 'Index parameter').describe("Is sent the last item's index + 1."),
+      })
+      .meta({ title: 'Index' }),
+    z
+      .strictObject({
+        type: z.literal('offset'),
+        param: param('offset', 'Offset parameter'),
+        hasMorePath,
+        atEnd,
+      })
+      .meta({ title: 'Offset' }),
+    z
+      .strictObject({
+        type: z.literal('page'),
+        param: param('page', 'Page parameter'),
+        firstPage: z.number().int().min(0).max(1).default(1).meta({ title: 'First page' }),
+        hasMorePath,
+      })
+      .meta({ title: 'Page number' }),
+    z.strictObject(token).superRefine(refuseInapplicable(token)).meta({ title: 'Token' }),
+    z
+      .strictObject({
+        type: z.literal('nextLink'),
+        path: valuePath.default('$.next').meta({ title: 'Link path' }),
+        hasMorePath,
+        atEnd,
+      })
+      .meta({ title: 'Next link' }),
+    z.strictObject({ type: z.literal('linkHeader'), atEnd }).meta({ title: 'Link header' }),
+  ])
+  .default({ type: 'none' })
+export type Paging = z.output<typeof paging>
+
+const cursorFields = {
+  path: valuePath.meta({ title: 'Cursor path', description: 'In each item.', placeholder: '$.updatedAt' }),
+  param: parameterName.optional().meta({
+    title: 'Cursor parameter',
+    description: 'Such as "since". Without one, Millrace reads everything and leaves out what is older.',
+    placeholder: 'None',
+  }),
+  start: z.string().trim().max(100).optional().meta({ title: 'Start at', placeholder: 'The beginning' }),
+}
+const lookback = z.number().min(0).max(1e9).default(1)
+
+export const incremental = z
+  .discriminatedUnion('type', [
+    z.strictObject({ type: z.literal('none') }).meta({ title: 'None' }),
+    z
+      .strictObject({
+        type: z.literal('timestamp'),
+        ...cursorFields,
+        format: z
+          .enum(['iso', 'local', 'date', 'seconds', 'milliseconds'])
+          .default('iso')
+          .meta({
+            title: 'Time format',
+            labels: {
+              iso: '2027-01-31T09:00:00Z',
+              local: '2027-01-31T09:00:00',
+              date: '2027-01-31',
+              seconds: 'Seconds since 1970',
+              milliseconds: 'Milliseconds since 1970',
+            },
+          }),
+        lookback: lookback.meta({
+          title: 'Lookback (s)',
+          description: 'Read again each time, for items that appear late. Repeats are left out.',
+        }),
+      })
+      .meta({ title: 'Timestamp' }),
+    z
+      .strictObject({
+        type: z.literal('number'),
+        ...cursorFields,
+        lookback: lookback.meta({
+          title: 'Lookback',
+          description: 'How far below the cursor to read again. Repeats are left out.',
+        }),
+      })
+      .meta({ title: 'Number' }),
+  ])
+  .default({ type: 'none' })
+export type Incremental = Exclude<z.output<typeof incremental>, { type: 'none' }>

@@ -1,0 +1,138 @@
+import { type IncomingHttpHeaders, STATUS_CODES } from 'node:http'
+import { LosslessNumber, parse, stringify } from 'lossless-json'
+import { retryAfterMs } from '@/lib/platform/outbound'
+import type { Credentials } from '@/lib/platform/outbound-auth-credentials'
+import { FetchFailure, outboundFetch } from '@/lib/platform/outbound-fetch'
+import { isHeaderText } from '@/lib/platform/outbound-fields'
+import { storableJson } from '@/lib/platform/postgres'
+import { PollFailure } from '@/lib/sources/pollers/failure'
+import { sendMark } from './marks'
+import type { Plan } from './plan'
+import { floorOf, type Position } from './position'
+
+const KEPT_BYTES = 2_000
+// Decoded beyond what is kept, so that a secret on the edge is still recognised.
+const MARGIN_BYTES = 16_000
+
+type Parameter = { name: string; text: string; isNumber: boolean }
+
+export interface Answer {
+  status: number
+  headers: IncomingHttpHeaders
+  url: string
+  bytes: Buffer
+  /** When the request was sent. */
+  askedAt: number
+  redact(text: string): string
+}
+
+export function requestFor(plan: Plan, position: Position) {
+  const { paging, method } = plan
+  const follows = (paging.type === 'nextLink' || paging.type === 'linkHeader') && position.page
+  const url = new URL(follows || plan.url)
+  // A link holds its own parameters.
+  const parameters = follows && plan.parametersIn === 'query' ? [] : parametersFor(plan, position)
+  const headers: Record<string, string> = { accept: 'application/json' }
+  if (paging.type === 'token' && paging.sendAsHeader && position.page !== undefined) {
+    if (!isHeaderText(position.page)) throw new PollFailure('The token holds characters that a header cannot')
+    headers[paging.param] = position.page
+  }
+  if (method === 'POST') headers['content-type'] = 'application/json'
+  if (plan.parametersIn === 'body')
+    return { method, url: url.href, headers, body: bodyWith(plan.body, parameters) }
+
+  const added = parameters.map(({ name, text }) => `${encode(name)}=${encode(text)}`)
+  url.search = [
+    ...queryWithout(
+      url,
+      parameters.map(({ name }) => name),
+    ),
+    ...added,
+  ].join('&')
+  return { method, url: url.href, headers, body: method === 'POST' ? plan.body : undefined }
+}
+
+/** The other pairs stay as they were written, since not every service takes them encoded anew. */
+export const queryWithout = ({ search }: URL, names: string[]): string[] =>
+  search
+    .slice(1)
+    .split('&')
+    .filter((pair) => pair !== '' && !names.some((name) => new URLSearchParams(pair).has(name)))
+
+const encode = (text: string) => encodeURIComponent(text.toWellFormed())
+
+function parametersFor(plan: Plan, position: Position): Parameter[] {
+  const { paging, cursor, limitParam, itemLimit } = plan
+  const { page } = position
+  const parameters: Parameter[] = []
+  const addNumber = (name: string, value: string | number | bigint) =>
+    parameters.push({ name, text: String(value), isNumber: true })
+  if (paging.type === 'index') addNumber(paging.param, BigInt(page ?? -1) + 1n)
+  if (paging.type === 'offset') addNumber(paging.param, page ?? 0)
+  if (paging.type === 'page') addNumber(paging.param, page ?? paging.firstPage)
+  if (paging.type === 'token' && !paging.sendAsHeader && page !== undefined)
+    parameters.push({ name: paging.param, text: page, isNumber: false })
+  if (limitParam) addNumber(limitParam, itemLimit)
+  const floor = floorOf(plan, position)
+  if (cursor?.param && floor !== undefined)
+    parameters.push({ name: cursor.param, ...sendMark(cursor, floor) })
+  return parameters
+}
+
+function bodyWith(typed: string, parameters: Parameter[]): string | undefined {
+  type Members = Record<string, unknown>
+  const body = parse(typed, undefined, { onDuplicateKey: ({ newValue }) => newValue }) as Members
+  for (const { name, text, isNumber } of parameters) {
+    const steps = name.split('.')
+    const last = steps.pop() as string
+    let parent = body
+    for (const step of steps) {
+      const copy = { ...(parent[step] as Members) }
+      parent[step] = copy
+      parent = copy
+    }
+    parent[last] = isNumber ? new LosslessNumber(text) : text
+  }
+  return stringify(body)
+}
+
+/** Resolves to an answer of any status. */
+export async function fetchPage(
+  plan: Plan,
+  position: Position,
+  credentials: Credentials | undefined,
+  signal?: AbortSignal,
+): Promise<Answer> {
+  const askedAt = Date.now()
+  try {
+    const { status, headers, url, redact, bytes } = await outboundFetch({
+      ...requestFor(plan, position),
+      typedUrl: plan.url,
+      secretHeaders: plan.headers,
+      credentials,
+      timeoutMs: plan.timeoutMs,
+      silenceMs: plan.timeoutMs,
+      maxBytes: plan.maxPageMiB * 1024 * 1024,
+      signal,
+    })
+    return { status, headers, url, redact, askedAt, bytes: await bytes() }
+  } catch (error) {
+    throw error instanceof FetchFailure ? new PollFailure(error.message) : error
+  }
+}
+
+export function refuseStatus({ status }: Answer): void {
+  if (status < 200 || status > 299)
+    throw new PollFailure(`The source answered ${status} ${STATUS_CODES[status] ?? ''}`.trim())
+}
+
+export function startOf({ bytes, redact }: Answer, characters = KEPT_BYTES): string {
+  const text = redact(bytes.toString('utf8', 0, characters + MARGIN_BYTES)).slice(0, characters)
+  return JSON.parse(storableJson(text))
+}
+
+export const circumstancesOf = (answer: Answer) => ({
+  status: answer.status,
+  retryAfterMs: retryAfterMs(answer.headers),
+  answer: startOf(answer),
+})

@@ -1,0 +1,134 @@
+/**
+ * Walks JSON (RFC 8259) in its bytes, checks it, and builds nothing. A parser would round 64-bit
+ * numbers and forget where each item lay, and it spends most of its time on values nobody reads.
+ */
+const QUOTE = 0x22
+const BACKSLASH = 0x5c
+const COMMA = 0x2c
+const COLON = 0x3a
+const MINUS = 0x2d
+const ZERO = 0x30
+export const OPEN_LIST = 0x5b
+export const OPEN_OBJECT = 0x7b
+/** From an opening bracket to its closing one. */
+const TO_CLOSE = 2
+const MAX_DEPTH = 500
+
+const WORDS = new Map(['true', 'false', 'null'].map((word) => [word.charCodeAt(0), Buffer.from(word)]))
+const ESCAPE = /^(["\\/bfnrt]|u[0-9a-fA-F]{4})/
+const IS_PLAIN = Uint8Array.from({ length: 256 }, (_, byte) =>
+  Number(byte >= 0x20 && byte !== QUOTE && byte !== BACKSLASH),
+)
+
+export class BadJson extends Error {}
+
+export class JsonScanner {
+  at = 0
+  /** Where the name of the current member lies, without its quotes. */
+  nameStart = 0
+  nameEnd = 0
+  nameHasEscapes = false
+  private hadEscapes = false
+
+  constructor(readonly bytes: Buffer) {}
+
+  /** The next byte that is not white space, or -1 at the end. */
+  peek(): number {
+    const { bytes } = this
+    for (; this.at < bytes.length; this.at++) {
+      const byte = bytes[this.at] as number
+      if (byte > 0x20 || (byte !== 0x20 && byte !== 0x0a && byte !== 0x0d && byte !== 0x09)) return byte
+    }
+    return -1
+  }
+
+  /** Moves to the value of member `place` of a list or object, or past its end if it has no more. */
+  nextMember(opener: number, place: number): boolean {
+    if (place === 0) this.at++
+    const byte = this.peek()
+    if (byte === opener + TO_CLOSE) {
+      this.at++
+      return false
+    }
+    if (place > 0) {
+      if (byte !== COMMA) this.fail()
+      this.at++
+    }
+    if (opener === OPEN_LIST) return true
+    if (this.peek() !== QUOTE) this.fail()
+    this.nameStart = this.at + 1
+    this.hadEscapes = false
+    this.skipString()
+    this.nameEnd = this.at - 1
+    this.nameHasEscapes = this.hadEscapes
+    if (this.peek() !== COLON) this.fail()
+    this.at++
+    return true
+  }
+
+  skipValue(depth = 0): void {
+    const byte = this.peek()
+    if (byte === QUOTE) this.skipString()
+    else if (byte === OPEN_OBJECT || byte === OPEN_LIST) {
+      if (depth > MAX_DEPTH) throw new BadJson(`it is nested more than ${MAX_DEPTH} levels deep`)
+      for (let place = 0; this.nextMember(byte, place); place++) this.skipValue(depth + 1)
+    } else if (byte > COLON) this.skipWord(byte)
+    else this.skipNumber()
+  }
+
+  fail(): never {
+    throw new BadJson(
+      this.at < this.bytes.length ? `byte ${this.at + 1} is out of place` : 'it ends too early',
+    )
+  }
+
+  private skipString(): void {
+    const { bytes } = this
+    const { length } = bytes
+    let at = this.at + 1
+    for (;;) {
+      while (at < length && IS_PLAIN[bytes[at] as number] === 1) at++
+      if (bytes[at] === QUOTE) break
+      this.at = at
+      const escaped = bytes[at] === BACKSLASH && ESCAPE.exec(bytes.toString('latin1', at + 1, at + 6))
+      if (!escaped) this.fail()
+      this.hadEscapes = true
+      at += 1 + escaped[0].length
+    }
+    this.at = at + 1
+  }
+
+  private skipWord(first: number): void {
+    const word = WORDS.get(first) ?? this.fail()
+    for (let place = 0; place < word.length; place++, this.at++)
+      if (this.bytes[this.at] !== word[place]) this.fail()
+  }
+
+  private skipNumber(): void {
+    this.take(MINUS)
+    if (!this.take(ZERO)) this.skipDigits()
+    if (this.take(0x2e)) this.skipDigits()
+    if (!this.take(0x65) && !this.take(0x45)) return
+    if (!this.take(MINUS)) this.take(0x2b)
+    this.skipDigits()
+  }
+
+  private take(byte: number): boolean {
+    if (this.bytes[this.at] !== byte) return false
+    this.at++
+    return true
+  }
+
+  private skipDigits(): void {
+    const { bytes, at: start } = this
+    while ((bytes[this.at] as number) >= ZERO && (bytes[this.at] as number) <= ZERO + 9) this.at++
+    if (this.at === start) this.fail()
+  }
+}
+
+/** A string's content, any other value as it is written, and undefined for null. */
+export function textAt(bytes: Buffer, start: number, end: number): string | undefined {
+  if (bytes[start] !== QUOTE) return bytes[start] === 0x6e ? undefined : bytes.toString('utf8', start, end)
+  const text = bytes.toString('utf8', start + 1, end - 1)
+  return text.includes('\\') ? JSON.parse(`"${text}"`) : text
+}

@@ -1,0 +1,111 @@
+import { PollFailure } from '@/lib/sources/pollers/failure'
+import { type Answer, circumstancesOf, refuseStatus } from './fetch-page'
+import { type Item, takeItems } from './items'
+import { later } from './marks'
+import { digestOf, nextPage, refuseCircle, trailWith } from './next-page'
+import type { RawItem } from './page-reader'
+import { IN_PAGE, type Plan } from './plan'
+import type { Position } from './position'
+import { endSweep, markForNow, refuseOverflow } from './sweep'
+
+const NO_ERROR = /^(false|0|\[\s*\]|\{\s*\}|)$/
+/** Some APIs have empty pages amid their items, and others give every empty page a new token. */
+const EMPTY_PAGES_AT_ONCE = 20
+
+/** What one page comes to. Its items and its position commit together. */
+export interface Step {
+  items: Item[]
+  /** Items that are known to be old without asking the database. */
+  repeats: number
+  position: Position
+  /** On to the next page, to another sweep at once, or to the wait. */
+  next: 'page' | 'sweep' | 'wait'
+  /** Fingerprints below this mark will not be met again. */
+  forgetBelow?: string | undefined
+}
+
+/** Throws a `PollFailure` unless the whole answer is in order. */
+export async function stepFrom(plan: Plan, position: Position, answer: Answer): Promise<Step> {
+  try {
+    const { items, texts } = await readAnswer(plan, answer)
+    if (plan.paging.type !== 'index') return await stepThroughList(plan, position, answer, items, texts)
+    const taken = (await takeItems(plan, position, items, 0)).items
+    const last = taken.at(-1)
+    return {
+      items: taken,
+      repeats: 0,
+      position: last ? { page: last.index } : position,
+      next: last ? 'page' : 'wait',
+    }
+  } catch (error) {
+    if (error instanceof PollFailure) error.circumstances = circumstancesOf(answer)
+    throw error
+  }
+}
+
+async function readAnswer({ reader, errorPaths, itemsPath }: Plan, answer: Answer) {
+  refuseStatus(answer)
+  if (answer.status === 204) return { items: [], texts: [] }
+  const { items, texts } = await reader.read(answer.bytes)
+  const errorPath = errorPaths.find((_, place) => !NO_ERROR.test(texts[IN_PAGE.errors + place] ?? ''))
+  if (errorPath)
+    throw new PollFailure(`The answer has status ${answer.status}, but holds an error at ${errorPath}`)
+  if (!items) throw new PollFailure(`The answer has no list of items at ${itemsPath}`)
+  return { items, texts }
+}
+
+async function stepThroughList(
+  plan: Plan,
+  before: Position,
+  answer: Answer,
+  raw: RawItem[],
+  texts: (string | undefined)[],
+): Promise<Step> {
+  const hasMore = { true: true, false: false }[texts[IN_PAGE.hasMore] ?? '']
+  const digest = digestOf(raw)
+  let next = nextPage(plan, before, answer, raw, texts)
+  // An empty page that points to itself is how several APIs say that there is no more.
+  if ((raw.length === 0 && next === before.page) || (hasMore === false && !plan.resumes)) next = undefined
+  refuseCircle(before, digest, next)
+  if (hasMore && next === undefined)
+    throw new PollFailure(
+      'The page says that more follow, but does not lead to them. Check the paging settings',
+    )
+
+  const taken = await takeItems(plan, before, raw, alreadyTaken(before, raw))
+  const { items } = taken
+  const position = { ...before }
+  if (plan.cursor) {
+    position.began ??= answer.askedAt
+    if (taken.high) position.high = later(before.high, taken.high.toFixed())
+    refuseOverflow(plan, position, raw.length, taken)
+  } else if (plan.remembers) {
+    const mark = markForNow(plan, before, answer.askedAt)
+    for (const item of items) item.mark = mark
+  }
+  const step = { items, repeats: raw.length - items.length }
+
+  if (next === undefined) {
+    if (plan.resumes && !plan.remembers && raw.length > 0) position.taken = { count: raw.length, digest }
+    return { ...step, ...endSweep(plan, position, raw.length, answer.askedAt) }
+  }
+  const empties = raw.length > 0 ? 0 : (before.empties ?? 0) + 1
+  const goesOn = hasMore !== false && empties <= (plan.resumes && !hasMore ? 0 : EMPTY_PAGES_AT_ONCE)
+  Object.assign(position, {
+    page: next,
+    pages: (before.pages ?? 0) + 1,
+    read: (before.read ?? 0) + raw.length,
+    trail: trailWith(before, digest),
+    taken: undefined,
+    empties,
+  })
+  return { ...step, position, next: goesOn ? 'page' : 'wait' }
+}
+
+function alreadyTaken({ taken }: Position, raw: RawItem[]): number {
+  if (!taken || raw.length === 0) return 0
+  if (digestOf(raw.slice(0, taken.count)) === taken.digest) return taken.count
+  throw new PollFailure(
+    'The items that the last page had before have changed, so this list does not only grow at its end. Give the poller an identity path, or let it start over after the last page',
+  )
+}

@@ -1,0 +1,95 @@
+// The statements of one poll. Each is fenced by the lease's epoch and the poller's revision.
+import type { Receipt } from '@/lib/log/append'
+import { prepared, type Sql } from '@/lib/platform/postgres'
+import type { Item } from '@/lib/sources/pollers/reading/items'
+import type { Claim } from './leases'
+
+export const KEPT_POLLS = 200
+const FENCE = 'id = $1 AND epoch = $2 AND revision = $3'
+
+export const fenceOf = ({ id, epoch, revision }: Claim) => [id, epoch, revision]
+
+export const lockPoller = prepared<{ id: number }>(
+  'lock-poller',
+  `SELECT id FROM poller WHERE ${FENCE} FOR NO KEY UPDATE`,
+)
+
+export interface PollRecord {
+  startedAt: Date
+  pages: number
+  items: number
+  repeats: number
+  cursorBefore: string
+  cursorAfter: string
+  ranges: Receipt['ranges']
+  cause?: string
+  answer?: string | undefined
+}
+
+const upsertPoll = prepared(
+  'save-poll',
+  `WITH trimmed AS (
+     DELETE FROM poll WHERE $13 AND poller_id = $1 AND number <= (
+       SELECT number FROM poll WHERE poller_id = $1 ORDER BY number DESC OFFSET ${KEPT_POLLS - 1} LIMIT 1)
+   )
+   INSERT INTO poll (poller_id, number, topic, started_at, ended_at, pages, items, repeats, cursor_before,
+                     cursor_after, ranges, cause, answer)
+   VALUES ($1, $2, $3, $4, clock_timestamp(), $5, $6, $7, $8, $9, $10, $11, $12)
+   ON CONFLICT (poller_id, number) DO UPDATE SET ended_at = clock_timestamp(), pages = $5, items = $6,
+     repeats = $7, cursor_after = $9, ranges = $10, cause = $11, answer = $12`,
+)
+
+export function savePoll(sql: Sql, { id, epoch, topicName }: Claim, poll: PollRecord, isNew: boolean) {
+  const { startedAt, pages, items, repeats, cursorBefore, cursorAfter, ranges, cause, answer } = poll
+  const figures = [startedAt, pages, items, repeats, cursorBefore, cursorAfter, JSON.stringify(ranges)]
+  return upsertPoll(sql, id, epoch, topicName, ...figures, cause, answer, isNew)
+}
+
+/** $4 is the position, $5 the count of new items, and $6 whether the run of failures is over. */
+export const savePosition = prepared<{ id: number }>(
+  'save-poller-position',
+  `UPDATE poller SET position = $4, items = items + $5, errors = CASE WHEN $6 THEN 0 ELSE errors END, held = false,
+     last_item_at = CASE WHEN $5 > 0 THEN now() ELSE last_item_at END, last_poll_at = now(), next_poll_at = now()
+   WHERE ${FENCE} RETURNING id`,
+)
+
+/** $4 is the wait, $5 the failures in a row, $6 whether it is held, $7 the failure, and $8 whether it polled. */
+export const finishPoll = prepared<{ asked: boolean }>(
+  'finish-poll',
+  `UPDATE poller SET lease_until = NULL, errors = $5, held = $6, last_error = coalesce($7, last_error),
+     status = CASE WHEN $4::float8 IS NULL THEN 'deactivated' ELSE status END,
+     last_poll_at = CASE WHEN $8 THEN now() ELSE last_poll_at END,
+     next_poll_at = CASE WHEN asked THEN now() ELSE now() + coalesce($4, 0) * interval '1 millisecond' END
+   WHERE ${FENCE} RETURNING asked`,
+)
+
+export const releaseLease = prepared(
+  'release-poller',
+  'UPDATE poller SET lease_until = NULL WHERE id = $1 AND epoch = $2',
+)
+
+const remember = prepared<{ fingerprint: string }>(
+  'remember-items',
+  `WITH given AS (
+     SELECT fingerprint, mark, (SELECT mark FROM polled_item WHERE poller_id = $1 AND fingerprint = g.fingerprint) AS kept
+     FROM unnest($2::uuid[], $3::numeric[]) AS g (fingerprint, mark)
+   ), saved AS (
+     INSERT INTO polled_item SELECT $1, fingerprint, mark FROM given WHERE kept IS DISTINCT FROM mark
+     ON CONFLICT (poller_id, fingerprint) DO UPDATE SET mark = excluded.mark
+   )
+   SELECT replace(fingerprint::text, '-', '') AS fingerprint FROM given WHERE kept IS NULL`,
+)
+
+/** Stores the items' fingerprints, and returns the items that were not known. */
+export async function keepNew(sql: Sql, pollerId: number, items: Item[]): Promise<Item[]> {
+  if (items.length === 0) return items
+  const marks = new Map(items.map(({ fingerprint, mark }) => [fingerprint, mark]))
+  const rows = await remember(sql, pollerId, [...marks.keys()], [...marks.values()])
+  const unknown = new Set<string | undefined>(rows.map(({ fingerprint }) => fingerprint))
+  return items.filter(({ fingerprint }) => unknown.delete(fingerprint))
+}
+
+export const forgetItems = prepared(
+  'forget-items',
+  'DELETE FROM polled_item WHERE poller_id = $1 AND mark < $2',
+)

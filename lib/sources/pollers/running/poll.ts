@@ -1,0 +1,136 @@
+import { audit } from '@/lib/platform/audit'
+import { logger } from '@/lib/platform/logger'
+import { retryAfterMs } from '@/lib/platform/outbound'
+import { openCredentials } from '@/lib/platform/outbound-auth-credentials'
+import { isUnavailable, storableJson, transaction } from '@/lib/platform/postgres'
+import { messageOf, Problem } from '@/lib/platform/problem'
+import type { Runtime } from '@/lib/platform/runtime'
+import { PollFailure } from '@/lib/sources/pollers/failure'
+import { fetchPage } from '@/lib/sources/pollers/reading/fetch-page'
+import type { Plan } from '@/lib/sources/pollers/reading/plan'
+import { atFirstPage } from '@/lib/sources/pollers/reading/position'
+import { stepFrom } from '@/lib/sources/pollers/reading/step'
+import { type Timing, waitAfterEnd, waitAfterFailure } from '@/lib/sources/pollers/schedule'
+import { storedPlan } from '@/lib/sources/pollers/stored'
+import { Committer } from './committer'
+import { type Lease, LeaseOver } from './leases'
+import { fenceOf, finishPoll, releaseLease, savePoll } from './poll-rows'
+
+/** A longer backlog is drained in several polls, one straight after the other. */
+const LONGEST_POLL_MS = 10_000
+const HELD_RECHECK_MS = { least: 250, most: 2_000 }
+/** How APIs answer to a token or page that has expired. */
+const PAGE_IS_GONE = [400, 404, 410, 422]
+
+export interface PollHost {
+  runtime: Runtime
+  /** The unfinished messages of the topic's subscription that is furthest behind. */
+  lagOf(topic: string): Promise<number>
+}
+
+interface Outcome {
+  waitMs: number
+  held?: true
+}
+
+/** Makes one poll and gives up its lease. Resolves to the time until the next. */
+export async function runPoll(host: PollHost, lease: Lease): Promise<number> {
+  const { claim } = lease
+  const dueAt = performance.now() + claim.dueInMs
+  let disturbed = false
+  // A timer may fire a little early.
+  while (!disturbed && performance.now() < dueAt) disturbed = await lease.bell.wait(dueAt - performance.now())
+  const waitMs = disturbed || !lease.isGood ? undefined : await new Poll(host, lease).run()
+  if (waitMs === undefined) await releaseLease(host.runtime.sql, claim.id, claim.epoch)
+  return waitMs ?? 0
+}
+
+class Poll {
+  private readonly plan: Plan
+  private readonly timing: Timing
+  private readonly committer: Committer
+
+  constructor(
+    private readonly host: PollHost,
+    private readonly lease: Lease,
+  ) {
+    this.plan = storedPlan(host.runtime, lease.claim.sealedSettings)
+    this.timing = { ...this.plan, delayMs: this.plan.delayMs ?? lease.claim.defaultDelayMs }
+    this.committer = new Committer(host.runtime, lease.claim, this.plan)
+  }
+
+  /** Undefined if the poller was changed or taken over meanwhile. */
+  async run(): Promise<number | undefined> {
+    const { committer, lease } = this
+    try {
+      const { waitMs, held = false } = await this.readPages().finally(() => committer.flush())
+      const state = [waitMs, committer.errors, held, null, committer.record.pages > 0]
+      const [finished] = await finishPoll(this.host.runtime.sql, ...fenceOf(lease.claim), ...state)
+      return finished && (finished.asked ? 0 : waitMs)
+    } catch (error) {
+      if (error instanceof LeaseOver) return undefined
+      // Millrace's own outage is not the source's failure. The lease runs out, and the poll is made again.
+      if (isUnavailable(error) && !(error instanceof PollFailure)) throw error
+      if (!(error instanceof PollFailure || error instanceof Problem))
+        logger.error({ err: error }, `The poller "${lease.claim.name}" failed`)
+      return this.fail(error instanceof PollFailure ? error : new PollFailure(messageOf(error)))
+    }
+  }
+
+  private async readPages(): Promise<Outcome> {
+    const { plan, lease, committer } = this
+    const { topic, topicName, errors, lastStatus, held } = lease.claim
+    if (!topic)
+      throw new PollFailure(`Its topic "${topicName}" was deleted. Create it again, or choose another`)
+    const credentials = openCredentials(plan.auth, { runtime: this.host.runtime })
+    const endsAt = performance.now() + LONGEST_POLL_MS
+    const startsOver = !plan.resumes && errors > 0 && PAGE_IS_GONE.includes(lastStatus ?? 0)
+    let position = startsOver ? atFirstPage(lease.claim.position) : lease.claim.position
+    let room = await this.roomInTopic(held)
+
+    while (room > 0 && lease.isGood && performance.now() < endsAt) {
+      const answer = await fetchPage(plan, position, credentials, lease.signal)
+      const step = await stepFrom(plan, position, answer)
+      await committer.add(step)
+      if (step.next === 'sweep') return { waitMs: 0 }
+      if (step.next === 'wait') {
+        await committer.flush()
+        return { waitMs: waitAfterEnd(this.timing, Date.now(), retryAfterMs(answer.headers)) }
+      }
+      position = step.position
+      room -= step.items.length
+      if (room > 0) continue
+      await committer.flush()
+      room = await this.roomInTopic(false)
+    }
+    if (room > 0) return { waitMs: 0 }
+    const { least, most } = HELD_RECHECK_MS
+    return { waitMs: Math.max(least, Math.min(this.timing.delayMs, most)), held: true }
+  }
+
+  /** How many more messages the water marks allow. */
+  private async roomInTopic(held: boolean): Promise<number> {
+    const { highWater, topic } = this.plan
+    if (highWater === undefined) return Number.POSITIVE_INFINITY
+    const lag = await this.host.lagOf(topic)
+    return held && lag > (this.plan.lowWater ?? Math.floor(0.8 * highWater)) ? 0 : highWater - lag
+  }
+
+  private fail({ message, circumstances: { status, retryAfterMs, answer } }: PollFailure) {
+    const { claim } = this.lease
+    const { record, isRecorded } = this.committer
+    const cause: string = JSON.parse(storableJson(message))
+    const errors = this.committer.errors + 1
+    const waitMs = waitAfterFailure(this.timing, errors, retryAfterMs)
+    const lastError = { time: new Date().toISOString(), cause, status, poll: claim.epoch }
+    return transaction(this.host.runtime.sql, async (sql) => {
+      const [finished] = await finishPoll(sql, ...fenceOf(claim), waitMs, errors, false, lastError, true)
+      if (!finished) return undefined
+      await savePoll(sql, claim, { ...record, cause, answer }, !isRecorded)
+      if (waitMs !== undefined) return finished.asked ? 0 : waitMs
+      await audit(sql, { action: 'poller.deactivate', resource: claim.name, after: { errors, cause } })
+      logger.warn(`The poller "${claim.name}" deactivated itself after ${errors} failures: ${cause}`)
+      return Number.POSITIVE_INFINITY
+    })
+  }
+}

@@ -1,0 +1,203 @@
+import { z } from 'zod'
+import { jsonPathText } from '@/lib/platform/json-path'
+import { outboundAuth } from '@/lib/platform/outbound-auth'
+import { fixedHeaders, headerNameFault, outboundUrl } from '@/lib/platform/outbound-fields'
+import { description, refuseInapplicable, resourceName } from '@/lib/platform/schemas'
+import { incremental, listPath, paging, parameterName, valuePath } from './paging-settings'
+import { readMark } from './reading/marks'
+import { cronFault, isTimeZone } from './schedule'
+
+export const DEFAULT_DELAY_MS = 5_000
+export const delayMs = z.number().int().min(1).max(2_000_000_000)
+
+const withoutPreset = { onlyWhen: { preset: ['none'] } }
+const whenPosting = { onlyWhen: { preset: ['none'], method: ['POST'] }, advanced: true }
+const waterMark = z.number().int().min(0).max(1e12)
+
+const fields = {
+  url: outboundUrl.meta({ title: 'URL', placeholder: 'https://api.example.org/orders' }),
+  auth: outboundAuth,
+  topic: resourceName.meta({
+    title: 'Topic',
+    description: 'Where its items go. A new name creates the topic.',
+  }),
+  preset: z
+    .enum(['none', 'dosis'])
+    .default('none')
+    .meta({
+      title: 'Kind of API',
+      labels: { none: 'Any JSON API', dosis: 'A case system that feeds DOSIS' },
+    }),
+  itemsPath: listPath
+    .default('$')
+    .meta({ title: 'Item path', description: 'The list in each page.', ...withoutPreset }),
+  keyPath: jsonPathText.optional().meta({
+    title: 'Key path',
+    description: 'In each item. Messages of one key are delivered in order.',
+    placeholder: 'No key',
+    ...withoutPreset,
+  }),
+  paging: paging.meta({ title: 'Paging', inset: true, ...withoutPreset }),
+  incremental: incremental.meta({
+    title: 'Cursor',
+    description: 'A value in each item that tells new from old.',
+    inset: true,
+    ...withoutPreset,
+  }),
+  delayMs: delayMs.optional().meta({
+    title: 'Delay (ms)',
+    description: 'The wait after a poll has reached the end, and the unit of the backoff.',
+    placeholder: 'The default for all pollers',
+  }),
+  description: description.meta({ ...description.meta(), advanced: true }),
+  itemLimit: z.number().int().min(1).max(100_000).default(100).meta({
+    title: 'Items a page',
+    description: 'Sent in the page size parameter.',
+    advanced: true,
+  }),
+  limitParam: parameterName
+    .optional()
+    .meta({ title: 'Page size parameter', placeholder: 'None', advanced: true, ...withoutPreset }),
+  idPath: valuePath.optional().meta({
+    title: 'Identity path',
+    description: 'An item with the identity and cursor value of an earlier one is a repeat.',
+    placeholder: 'The whole item',
+    advanced: true,
+    ...withoutPreset,
+  }),
+  errorPath: valuePath.optional().meta({
+    title: 'Error path',
+    description: 'A page with something here is a failure, whatever its status.',
+    placeholder: '$.error or $.errors',
+    advanced: true,
+    ...withoutPreset,
+  }),
+  method: z
+    .enum(['GET', 'POST'])
+    .default('GET')
+    .meta({ title: 'Method', advanced: true, ...withoutPreset }),
+  parametersIn: z
+    .enum(['query', 'body'])
+    .default('query')
+    .meta({
+      title: 'Send parameters in',
+      description: 'In the body, a name such as variables.after is nested.',
+      labels: { query: 'The query', body: 'The body' },
+      ...whenPosting,
+    }),
+  body: z
+    .string()
+    .max(100_000)
+    .refine(isJsonObject, 'Use a JSON object, such as {"status": "open"}')
+    .default('{}')
+    .meta({ title: 'Request body', multiline: true, ...whenPosting }),
+  headers: fixedHeaders.meta({ ...fixedHeaders.meta(), advanced: true }),
+  cron: z.string().trim().max(200).optional().meta({
+    title: 'Cron schedule',
+    description: 'Polls at these times, such as 0 6 * * 1-5, and not after each delay.',
+    placeholder: 'None',
+    advanced: true,
+  }),
+  timeZone: z
+    .string()
+    .refine(isTimeZone, 'Use a time zone such as Europe/Brussels')
+    .default('UTC')
+    .meta({ title: 'Time zone', description: 'Of the cron schedule.', advanced: true }),
+  backoffBase: z.number().positive().max(1e6).default(10).meta({
+    title: 'Backoff base',
+    description: 'After failure e in a row, it waits delay × base × e^exponent.',
+    advanced: true,
+  }),
+  backoffExponent: z.number().min(0).max(10).default(3).meta({ title: 'Backoff exponent', advanced: true }),
+  backoffMaxRetries: z.number().int().min(0).max(1_000).default(10).meta({
+    title: 'Retries',
+    description: 'When the last has failed too, the poller deactivates itself.',
+    advanced: true,
+  }),
+  highWater: waterMark.min(1).optional().meta({
+    title: 'High water mark',
+    description: 'It holds off once a subscription of its topic is this many messages behind.',
+    placeholder: 'None',
+    advanced: true,
+  }),
+  lowWater: waterMark.optional().meta({
+    title: 'Low water mark',
+    description: 'It goes on once none is further behind than this.',
+    placeholder: '80% of the high one',
+    advanced: true,
+  }),
+  timeoutMs: z.number().int().min(1).max(600_000).optional().meta({
+    title: 'Timeout (ms)',
+    description: 'For one whole page.',
+    placeholder: '30000, or 5000 for DOSIS',
+    advanced: true,
+  }),
+  maxPageMiB: z
+    .number()
+    .int()
+    .min(1)
+    .max(64)
+    .default(16)
+    .meta({ title: 'Largest page (MiB)', advanced: true }),
+}
+
+export const pollerFields = z.strictObject(fields)
+export type PollerSettings = z.output<typeof pollerFields>
+
+export const pollerSettings = pollerFields
+  .superRefine(refuseInapplicable(fields))
+  .superRefine((settings, context) => {
+    for (const [field, message] of Object.entries(conflicts(settings)))
+      if (message) context.addIssue({ code: 'custom', path: field.split('.'), message })
+  })
+
+function conflicts(settings: PollerSettings): Record<string, string | false | undefined> {
+  const { paging, incremental, highWater = 0, lowWater, cron, timeZone } = settings
+  const hasCursor = incremental.type !== 'none'
+  return {
+    cron: cron !== undefined && isTimeZone(timeZone) && cronFault(cron, timeZone),
+    lowWater: lowWater !== undefined && lowWater >= highWater && 'Set a high water mark above this one',
+    idPath:
+      paging.type === 'index' && settings.idPath && 'The index tells items apart already. Leave this out',
+    'paging.param': paging.type === 'token' && paging.sendAsHeader && headerNameFault(paging.param),
+    'paging.atEnd':
+      hasCursor &&
+      'atEnd' in paging &&
+      paging.atEnd === 'resume' &&
+      'With a cursor, each poll starts over from it',
+    'incremental.type':
+      hasCursor && paging.type === 'index' && 'The index is the cursor already. Choose none',
+    'incremental.start':
+      hasCursor &&
+      incremental.start !== undefined &&
+      !readMark(incremental, incremental.start) &&
+      (incremental.type === 'number' ? 'Use a number' : 'Use a time such as 2027-01-31T09:00:00Z'),
+  }
+}
+
+function isJsonObject(text: string): boolean {
+  try {
+    return JSON.parse(text)?.constructor === Object
+  } catch {
+    return false
+  }
+}
+
+const DOSIS_RESOURCE = '/dossierstatusveranderingen'
+
+/** The settings with what their preset stands for written out. */
+export function expandPreset(settings: PollerSettings): PollerSettings & { timeoutMs: number } {
+  if (settings.preset === 'none') return { ...settings, timeoutMs: settings.timeoutMs ?? 30_000 }
+  const url = new URL(settings.url)
+  const base = url.pathname.replace(/\/+$/, '')
+  url.pathname = base.endsWith(DOSIS_RESOURCE) ? base : base + DOSIS_RESOURCE
+  return {
+    ...settings,
+    url: url.href,
+    itemsPath: '$.elementen',
+    keyPath: '$.dossiernummer',
+    paging: { type: 'index', path: '$.index', param: 'index' },
+    limitParam: 'limiet',
+    timeoutMs: settings.timeoutMs ?? 5_000,
+  }
+}

@@ -1,0 +1,128 @@
+import { z } from 'zod'
+import { openCredentials } from '@/lib/platform/outbound-auth-credentials'
+import { parseOrRefuse } from '@/lib/platform/problem'
+import type { Runtime } from '@/lib/platform/runtime'
+import { restoreSecrets } from '@/lib/platform/secret-fields'
+import { PollFailure } from '@/lib/sources/pollers/failure'
+import { type Answer, fetchPage, requestFor, startOf } from '@/lib/sources/pollers/reading/fetch-page'
+import { nextInLinkHeader } from '@/lib/sources/pollers/reading/next-page'
+import { type Plan, planOf } from '@/lib/sources/pollers/reading/plan'
+import type { Position } from '@/lib/sources/pollers/reading/position'
+import { stepFrom } from '@/lib/sources/pollers/reading/step'
+import { type PollerSettings, pollerFields, pollerSettings } from '@/lib/sources/pollers/settings'
+import { unsealSettings } from '@/lib/sources/pollers/stored'
+import { propose } from './propose'
+
+const SHOWN_CHARACTERS = 20_000
+const SHOWN_MESSAGES = 10
+const SHOWN_BODY_CHARACTERS = 4_000
+/** Proposals need the page parsed, on the web server's event loop. */
+const MAX_PROPOSAL_BYTES = 4 * 1024 * 1024
+
+export const previewRequest = z.strictObject({
+  settings: z
+    .record(z.string(), z.unknown())
+    .describe('As for PUT /pollers/{name}, but `topic` may be left out.'),
+  name: z.string().max(128).optional().describe('The poller whose stored secrets the masks stand for.'),
+  propose: z
+    .boolean()
+    .default(false)
+    .describe('Guess the item path, key, paging and cursor, and preview with those.'),
+})
+
+export const previewView = z.object({
+  proposal: z
+    .record(z.string(), z.unknown())
+    .nullable()
+    .describe('Settings to lay over those that were given.'),
+  pages: z
+    .array(z.object({ request: z.string(), status: z.number(), answer: z.string(), bytes: z.number() }))
+    .describe('The first and, to prove the paging, the second. Long answers are cut.'),
+  items: z.number().describe('On those pages.'),
+  messages: z.array(z.object({ key: z.string().nullable(), index: z.string(), body: z.string() })),
+  cause: z.string().nullable().describe('Why a poll with these settings would fail.'),
+})
+type Preview = z.output<typeof previewView>
+
+/** Reads the start of the list as a poll would, and stores nothing. */
+export async function previewPoller(
+  runtime: Runtime,
+  request: z.output<typeof previewRequest>,
+): Promise<Preview> {
+  const stored = request.name ? await runtime.db.poller.findUnique({ where: { name: request.name } }) : null
+  const given = parseOrRefuse(pollerSettings, { ...request.settings, topic: 'preview' })
+  const settings = restoreSecrets(
+    pollerFields,
+    given,
+    stored ? unsealSettings(runtime, stored.sealedSettings) : undefined,
+    '',
+  )
+  const credentials = openCredentials(settings.auth, { runtime })
+  const preview: Preview = { proposal: null, pages: [], items: 0, messages: [], cause: null }
+  const answers = new Map<string, Answer>()
+
+  async function fetchOnce(plan: Plan, position: Position) {
+    const { method, url, body } = requestFor(plan, position)
+    const asked = [`${method} ${url}`, ...(body ? [body] : [])].join('\n\n')
+    const known = position.page === undefined ? answers.get(asked) : undefined
+    const answer = known ?? (await fetchPage(plan, position, credentials))
+    answers.set(asked, answer)
+    return { asked, answer }
+  }
+
+  async function proposedSettings(): Promise<PollerSettings> {
+    const { answer } = await fetchOnce(planOf(settings), {})
+    let proposal = proposalFor(answer)
+    // A case system answers nothing useful at its own address, or without both of its parameters.
+    if (!proposal && settings.method === 'GET' && [400, 404].includes(answer.status))
+      proposal = await fetchOnce(planOf({ ...settings, preset: 'dosis' }), {})
+        .then(
+          (tried) => proposalFor(tried.answer),
+          () => undefined,
+        )
+        .then((found) => (found?.preset === 'dosis' ? found : undefined))
+    const proposed = proposal && pollerSettings.safeParse({ ...settings, ...proposal }).data
+    if (proposed) preview.proposal = proposal ?? null
+    return proposed ?? settings
+  }
+
+  try {
+    const plan = planOf(request.propose && settings.preset === 'none' ? await proposedSettings() : settings)
+    for (let position: Position | undefined = {}; position && preview.pages.length < 2; ) {
+      const { asked, answer } = await fetchOnce(plan, position)
+      const { status, bytes, redact } = answer
+      preview.pages.push({
+        request: redact(asked),
+        status,
+        answer: startOf(answer, SHOWN_CHARACTERS),
+        bytes: bytes.length,
+      })
+      const step = await stepFrom(plan, position, answer)
+      preview.items += step.items.length
+      for (const { key, index, body } of step.items.slice(0, SHOWN_MESSAGES - preview.messages.length))
+        preview.messages.push({
+          key: key === undefined ? null : redact(key),
+          index,
+          body: startOf({ ...answer, bytes: body }, SHOWN_BODY_CHARACTERS),
+        })
+      position = step.next === 'page' ? step.position : undefined
+    }
+  } catch (error) {
+    if (!(error instanceof PollFailure)) throw error
+    preview.cause = error.message
+  }
+  return preview
+}
+
+function proposalFor(answer: Answer) {
+  const { status, bytes, url, headers } = answer
+  if (status !== 200 || bytes.length > MAX_PROPOSAL_BYTES) return undefined
+  let page: unknown
+  try {
+    page = JSON.parse(new TextDecoder().decode(bytes))
+  } catch {
+    // The preview that follows says what is wrong with it.
+    return undefined
+  }
+  return propose({ url, page, headers, hasNextLinkHeader: nextInLinkHeader(answer) !== undefined })
+}

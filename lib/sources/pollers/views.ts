@@ -1,0 +1,100 @@
+import { z } from 'zod'
+import type { Runtime } from '@/lib/platform/runtime'
+import { isoTime, sortedListQuery } from '@/lib/platform/schemas'
+import { maskSecrets } from '@/lib/platform/secret-fields'
+import { selectPage } from '@/lib/platform/select-page'
+import { DELAY_MS } from './defaults'
+import type { Plan } from './reading/plan'
+import { cursorText, type Position } from './reading/position'
+import { backoffTimetable } from './schedule'
+import { pollerFields } from './settings'
+import { storedPlan, unknownPoller, unsealSettings } from './stored'
+import { POLLER_STATES, STATE } from './troubled'
+
+const progress = {
+  name: z.string(),
+  active: z.boolean().describe('False while it is paused or deactivated.'),
+  state: z
+    .enum(POLLER_STATES)
+    .describe('"held" waits for its low water mark. "overdue" should have polled, and no worker has.'),
+  cursor: z.string().describe('The last index, the cursor value, or the page to read next. Empty at first.'),
+  errors: z.number().describe('Failures in a row.'),
+  lastError: z.object({ time: isoTime, cause: z.string(), poll: z.number() }).nullable(),
+  items: z.number().describe('Published since it was created.'),
+  rate: z.number().describe('Items a second, over the last minute.'),
+  nextPollAt: isoTime.nullable(),
+  lastPollAt: isoTime.nullable(),
+  lastItemAt: isoTime.nullable(),
+}
+const progressView = z.object(progress)
+
+export const pollerSummary = progressView.extend({
+  url: z.string(),
+  topic: z.string(),
+  description: z.string(),
+})
+
+export const pollerView = z.object({
+  ...pollerFields.shape,
+  ...progress,
+  delayMs: z.number().describe('Its own, or else the default.'),
+  usesDefaultDelay: z.boolean(),
+  backoffMs: z.array(z.number()).describe('The wait after each failure in a row.'),
+})
+
+export const pollerListQuery = sortedListQuery(
+  'name',
+  'topic',
+  'state',
+  'items',
+  'rate',
+  'lastItemAt',
+).extend({
+  topic: z.string().optional(),
+})
+
+interface Row extends Omit<z.output<typeof progressView>, 'cursor'> {
+  sealed: string
+  position: Position
+  defaultDelayMs: number
+}
+
+const POLLERS = `
+  SELECT name, topic, status = 'active' AS active, ${STATE} AS state, errors, last_error AS "lastError", items,
+    CASE WHEN status = 'active' THEN iso(next_poll_at) END AS "nextPollAt", iso(last_poll_at) AS "lastPollAt",
+    iso(last_item_at) AS "lastItemAt", sealed_settings AS sealed, position, ${DELAY_MS} AS "defaultDelayMs",
+    CASE WHEN last_item_at > now() - interval '1 minute' THEN (
+      SELECT coalesce(sum(items) / greatest(extract(epoch FROM now() - min(started_at)), 5), 0)::float8
+      FROM poll WHERE poller_id = p.id AND ended_at > now() - interval '1 minute') ELSE 0 END AS rate
+  FROM poller p`
+
+const progressOf = (plan: Plan, row: Row) =>
+  progressView.parse({ ...row, cursor: cursorText(plan, row.position) })
+
+export async function viewPoller(runtime: Runtime, name: string): Promise<z.output<typeof pollerView>> {
+  const [row] = (await runtime.sql.query<Row>(`${POLLERS} WHERE name = $1`, [name])).rows
+  if (!row) throw unknownPoller(name)
+  const settings = maskSecrets(pollerFields, unsealSettings(runtime, row.sealed))
+  const delayMs = settings.delayMs ?? row.defaultDelayMs
+  return {
+    ...progressOf(storedPlan(runtime, row.sealed), row),
+    ...settings,
+    delayMs,
+    usesDefaultDelay: settings.delayMs === undefined,
+    backoffMs: backoffTimetable({ ...settings, delayMs }),
+  }
+}
+
+export async function listPollers(runtime: Runtime, query: z.output<typeof pollerListQuery>) {
+  const { items, total } = await selectPage<Row>(
+    runtime.sql,
+    `${POLLERS} WHERE topic = coalesce($1, topic) AND strpos(lower(name || ' ' || topic), lower($2)) > 0`,
+    [query.topic, query.search],
+    { ...query, tieBreak: 'name' },
+  )
+  const summaries = items.map((row) => {
+    const plan = storedPlan(runtime, row.sealed)
+    return { ...progressOf(plan, row), url: plan.url, topic: plan.topic, description: plan.description }
+  })
+  return { items: summaries, total }
+}

@@ -1,0 +1,122 @@
+import { expect, test } from 'vitest'
+import { requestFor } from '@/lib/sources/pollers/reading/fetch-page'
+import { planOf } from '@/lib/sources/pollers/reading/plan'
+import { waitAfterEnd, waitAfterFailure } from '@/lib/sources/pollers/schedule'
+import { pollerSettings } from '@/lib/sources/pollers/settings'
+import { propose } from '@/lib/sources/pollers/setup/propose'
+
+const BASE = { url: 'https://api.example.org/list', topic: 't' }
+const request = (settings, position) =>
+  requestFor(planOf(pollerSettings.parse({ ...BASE, ...settings })), position)
+
+test.each([
+  'https://cases.example.org/a',
+  'https://cases.example.org/a/',
+  'https://cases.example.org/a/dossierstatusveranderingen',
+])('the DOSIS preset at %s asks for the last index + 1', (url) => {
+  const resource = 'https://cases.example.org/a/dossierstatusveranderingen'
+  expect(request({ url, preset: 'dosis' }, {}).url).toBe(`${resource}?index=0&limiet=100`)
+  expect(request({ url, preset: 'dosis', itemLimit: 5 }, { page: '9007199254740993' }).url).toBe(
+    `${resource}?index=9007199254740994&limiet=5`,
+  )
+})
+
+test('parameters replace those in the URL, and the rest of it stays as typed', () => {
+  const settings = { url: `${BASE.url}?q=a%20b,c&cursor=x`, paging: { type: 'token' } }
+  expect(request(settings, { page: 'a+b&c' }).url).toBe(`${BASE.url}?q=a%20b,c&cursor=a%2Bb%26c`)
+})
+
+test("a POST's parameters go into its body, whose numbers keep their digits", () => {
+  const settings = {
+    method: 'POST',
+    parametersIn: 'body',
+    body: '{"account":9007199254740993,"variables":{"q":1}}',
+    limitParam: 'first',
+    paging: { type: 'token', param: 'variables.after' },
+  }
+  expect(request(settings, { page: 'a"b' })).toMatchObject({
+    url: BASE.url,
+    body: '{"account":9007199254740993,"variables":{"q":1,"after":"a\\"b"},"first":100}',
+  })
+})
+
+test.each([
+  ['iso', '2027-01-31T08%3A00%3A00Z'],
+  ['local', '2027-01-31T08%3A00%3A00'],
+  ['date', '2027-01-31'],
+  ['seconds', '1801382400'],
+  ['milliseconds', '1801382400500'],
+])('a time is sent as %s', (format, sent) => {
+  const incremental = {
+    type: 'timestamp',
+    path: '$.t',
+    param: 'since',
+    format,
+    start: '2027-01-31 09:00:00.5+01',
+  }
+  expect(request({ incremental }, {}).url).toBe(`${BASE.url}?since=${sent}`)
+})
+
+test.each([
+  [{ preset: 'dosis', itemsPath: '$.a' }, 'itemsPath'],
+  [{ itemsPath: '$..items' }, 'itemsPath'],
+  [{ itemsPath: '$.a[?@.b]' }, 'itemsPath'],
+  [{ cron: '5' }, 'cron'],
+  [{ cron: '0 0 31 2 *' }, 'cron'],
+  [{ timeZone: 'Mars/Olympus' }, 'timeZone'],
+  [{ highWater: 10, lowWater: 10 }, 'lowWater'],
+  [{ body: '{"a":1}' }, 'body'],
+  [{ incremental: { type: 'timestamp', path: '$.t', start: '31/01/2027' } }, 'incremental.start'],
+  [{ paging: { type: 'index' }, incremental: { type: 'number', path: '$.n' } }, 'incremental.type'],
+])('%j is refused at its field', (settings, field) => {
+  const { error } = pollerSettings.safeParse({ ...BASE, ...settings })
+  expect(error?.issues.map(({ path }) => path.join('.'))).toEqual([field])
+})
+
+const TIMING = { delayMs: 5000, backoffBase: 10, backoffExponent: 3, backoffMaxRetries: 10, timeZone: 'UTC' }
+
+test('Retry-After lengthens a wait and never shortens it', () => {
+  expect([1_000, 60_000].map((asked) => waitAfterFailure(TIMING, 1, asked))).toEqual([50_000, 60_000])
+  expect([1_000, 60_000].map((asked) => waitAfterEnd(TIMING, 0, asked))).toEqual([5_000, 60_000])
+})
+
+test('a cron schedule follows its time zone into summer time', () => {
+  const timing = { ...TIMING, cron: '0 6 * * *', timeZone: 'Europe/Brussels' }
+  expect(waitAfterEnd(timing, Date.parse('2027-03-27T05:00:00Z'))).toBe(23 * 3_600_000)
+})
+
+const item = { id: 7, updated_at: '2027-01-31T09:00:00Z' }
+
+test.each([
+  ['', [item], { itemsPath: '$', keyPath: '$.id', incremental: { type: 'timestamp', path: '$.updated_at' } }],
+  ['', { count: 9, next: '/list?page=2', results: [item] }, { paging: { type: 'nextLink', path: '$.next' } }],
+  [
+    '',
+    { tags: ['a'], files: [item], nextPageToken: 'x' },
+    { itemsPath: '$.files', paging: { param: 'pageToken' } },
+  ],
+  [
+    '',
+    { offset: 0, limit: 20, 'the rows': [item] },
+    { itemsPath: '$["the rows"]', paging: { type: 'offset' }, limitParam: 'limit' },
+  ],
+  [
+    '?page=0&per_page=30',
+    [item],
+    { paging: { type: 'page', firstPage: 0 }, limitParam: 'per_page', itemLimit: 30 },
+  ],
+  ['?since=2027-01-01', [item], { incremental: { param: 'since', start: '2027-01-01' } }],
+  ['', { items: [{ index: 4 }] }, { paging: { type: 'index', path: '$.index' } }],
+  [
+    '',
+    { data: { x: { edges: [{ node: item }], pageInfo: { endCursor: 'c', hasNextPage: true } } } },
+    {
+      itemsPath: '$.data.x.edges[*].node',
+      paging: { param: 'after', hasMorePath: '$.data.x.pageInfo.hasNextPage' },
+    },
+  ],
+])('settings are proposed for %s %j', (query, page, expected) => {
+  const proposal = propose({ url: BASE.url + query, page, headers: {}, hasNextLinkHeader: false })
+  expect(proposal).toMatchObject(expected)
+  expect(pollerSettings.safeParse({ ...BASE, ...proposal }).error).toBeUndefined()
+})
