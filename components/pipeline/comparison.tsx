@@ -22,7 +22,10 @@ function textOf({ result }: Side, original: string): string {
   const lines = Object.entries(parts).flatMap(([part, pairs = {}]) =>
     Object.entries(pairs).map(([name, value]) => `${part} ${name}: ${value}`),
   )
-  return [...lines, readable(result?.body ?? original)].join('\n')
+  const commands = (result?.commands ?? []).map(
+    ([name, ...values]) => `${name}(${values.map((value) => JSON.stringify(value)).join(', ')})`,
+  )
+  return [...lines, ...commands, readable(result?.body ?? original)].join('\n')
 }
 
 /** One message, side by side as two pipelines leave it. */

@@ -1,6 +1,7 @@
 import type { Completion, CompletionContext, CompletionResult } from '@codemirror/autocomplete'
 import { completionPath } from '@codemirror/lang-javascript'
 import type { Answer } from '@/components/api/client'
+import { COMMANDS } from '@/lib/pipeline/script/command-names'
 
 export type TopicField = Answer<'GET /topics/{topic}/pipeline/fields'>['items'][number]
 
@@ -20,6 +21,7 @@ const GIVEN: TopicField[] = Object.entries({
   '$context.setHeader': '(name, value)',
   '$context.setQueryParam': '(name, value)',
   '$context.setFormParam': '(name, value)',
+  ...Object.fromEntries(Object.entries(COMMANDS).map(([name, takes]) => [`$context.${name}`, takes])),
   console: 'object',
   'console.log': '(…values)',
 }).map(([path, type]) => ({ path: path.split('.'), type }))

@@ -68,12 +68,13 @@ export function SubscriptionForm({ params, stored, checkNames, prepare, children
   )
   const saving = save.isPending || save.isSuccess
 
-  const reachesOutside = !['pull', 'topic'].includes(String((values.sink as Values | undefined)?.type))
+  const sinkType = String((values.sink as Values | undefined)?.type ?? 'http')
+  const reachesOutside = !['pull', 'topic'].includes(sinkType)
   const buttons = (
     <>
       {reachesOutside && (
         <Button className="mr-auto" busy={test.isPending} onClick={() => test.mutate()}>
-          Send a test message
+          {sinkType === 'http' ? 'Send a test message' : 'Test connection'}
         </Button>
       )}
       <Button look="quiet" onClick={router.back}>

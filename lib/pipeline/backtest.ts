@@ -17,7 +17,7 @@ export const backtestView = z.object({
   messages: z.number().describe('How many were compared. The five counts add up to it.'),
   untested: z.number().describe('Those left out because a pipeline was too slow.'),
   same: z.number().describe('Delivered alike by both pipelines, or filtered by both.'),
-  changed: z.number().describe('Delivered by both, with another body, header or parameter.'),
+  changed: z.number().describe('Delivered by both, with another body, header, parameter or command.'),
   nowFiltered: z.number(),
   nowDelivered: z.number().describe('The old pipeline filtered them or failed.'),
   errors: z.number().describe('The new pipeline would make dead letters of them.'),
@@ -69,7 +69,7 @@ function compare(before: Verdict, after: Verdict, message: Message): Kind {
   if (after.outcome !== 'pass') return before.outcome === 'filtered' ? 'same' : 'nowFiltered'
   if (before.outcome !== 'pass') return 'nowDelivered'
   const bodyOf = ({ body }: Passed) => body ?? message.body.toString()
-  const partsOf = ({ headers, query, form }: Passed) => [headers, query, form]
+  const partsOf = ({ headers, query, form, commands }: Passed) => [headers, query, form, commands]
   const sameBody = before.body === after.body || bodyOf(before) === bodyOf(after)
   return sameBody && isDeepStrictEqual(partsOf(before), partsOf(after)) ? 'same' : 'changed'
 }

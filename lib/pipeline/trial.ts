@@ -10,6 +10,7 @@ const LONGEST_TRY_MS = 30_000
 const MOST_TRY_CHARACTERS = 64 * 1024 * 1024
 const SHOWN_CHARACTERS = 8 * 1024
 const SHOWN_PROBLEMS = 20
+const SHOWN_COMMANDS = 50
 
 const parameters = z.record(z.string(), z.string()).optional()
 
@@ -22,6 +23,7 @@ export const resultView = z.object({
   headers: parameters,
   query: parameters,
   form: parameters,
+  commands: z.array(z.array(z.string())).optional().describe('What the script queued for Redis or HBase.'),
   logs: z.array(z.string()).optional().describe('What the script printed with console.log.'),
 })
 export type Result = z.output<typeof resultView>
@@ -77,6 +79,7 @@ export function shownResult(verdict: Verdict, message: Message): Result {
     ...result,
     body: result.body && shorten(result.body),
     problems: result.problems.slice(0, SHOWN_PROBLEMS),
+    commands: result.commands?.slice(0, SHOWN_COMMANDS).map((command) => command.slice(0, 100).map(shorten)),
   }
 }
 

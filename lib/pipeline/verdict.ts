@@ -1,4 +1,5 @@
 import { type Message, messageId, type TopicRef } from '@/lib/log/message'
+import type { Command } from '@/lib/sinks/sink'
 import type { Pipeline } from './settings'
 
 /** What a script may know of a message beside its body. */
@@ -21,6 +22,7 @@ export interface Passed {
   headers?: Record<string, string>
   query?: Record<string, string>
   form?: Record<string, string>
+  commands?: Command[]
   logs?: string[]
 }
 

@@ -1,10 +1,16 @@
 import { z } from 'zod'
 import type { Sql } from '@/lib/platform/postgres'
+import { HbaseSink } from './hbase/hbase-sink'
+import { hbaseSettings, hbaseTarget } from './hbase/settings'
+import { HdfsSink } from './hdfs/hdfs-sink'
+import { hdfsSettings, hdfsTarget } from './hdfs/settings'
 import { HttpSink } from './http/http-sink'
 import { completeHttpSettings, httpSettings, httpTarget } from './http/settings'
 import { type SinkKind, sinkKind } from './kind'
 import { openPullSink } from './pull/pull-sink'
 import { pullSettings, pullTarget } from './pull/settings'
+import { RedisSink } from './redis/redis-sink'
+import { redisSettings, redisTarget } from './redis/settings'
 import { SERVICE_SINKS } from './service-sinks'
 import type { SinkContext } from './sink'
 import { topicSinkSettings } from './topic/settings'
@@ -24,6 +30,21 @@ const KINDS = [
     open: (settings, context) => new TopicSink(settings, context),
     check: findTarget,
     internal: true,
+  }),
+  sinkKind({
+    settings: redisSettings,
+    target: redisTarget,
+    open: (settings, context) => new RedisSink(settings, context),
+  }),
+  sinkKind({
+    settings: hdfsSettings,
+    target: hdfsTarget,
+    open: (settings, context) => new HdfsSink(settings, context),
+  }),
+  sinkKind({
+    settings: hbaseSettings,
+    target: hbaseTarget,
+    open: (settings, context) => new HbaseSink(settings, context),
   }),
   ...SERVICE_SINKS,
 ] as const

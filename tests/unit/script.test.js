@@ -238,3 +238,34 @@ describe('what could go wrong silently', () => {
     ['new Date(0) instanceof Date', '{}', 'pass'],
   ])('%s', async (source, json, outcome) => expect((await run(source, json)).outcome).toBe(outcome))
 })
+
+describe('commands for stores', () => {
+  test('are queued in order, with each value as text', async () => {
+    const source = `$context.redisSet('a', { id }, 'EX', 5); $context.hbasePut('t', 7, { 'd:x': true }); true`
+    const [first, second] = await runAll(source, '{"id":9007199254740993}', '{"id":1}')
+    expect(first.commands).toEqual([
+      ['redisSet', 'a', '{"id":9007199254740993}', 'EX', '5'],
+      ['hbasePut', 't', '7', 'd:x', 'true'],
+    ])
+    expect(second.commands).toHaveLength(2)
+  })
+
+  test.each([
+    [`$context.redisFlushall()`, 'not a function'],
+    [`$context.redisSet('a', $body.nope)`, 'Line 1: TypeError: redisSet was given null, undefined or NaN'],
+    [`$context.redisSet('a', 1, 'GET')`, 'Call it as $context.redisSet(key, value'],
+    [`$context.redisZadd('a', 'INCR', 'm')`, 'Call it as'],
+    [`$context.redisHmset('a', 'b')`, 'an object of names and values as argument 2'],
+    [`$context.hbaseDelete('t/schema', 'r')`, 'Call it as'],
+    [`$context.hbaseDelete('t', '')`, 'Call it as'],
+    [`$context.hbaseDelete('t', 'r', 'family')`, 'family:qualifier'],
+    [`for (let n = 0; n < 1001; n++) $context.redisDel('a')`, 'at most 1000 commands'],
+    [
+      `Array.prototype.toJSON = function () { return this[0] === 'redisDel' ? ['redisFlushall'] : this }; $context.redisDel('a')`,
+      'cannot queue that command',
+    ],
+  ])('%s fails', async (source, words) => {
+    const { outcome, problems } = await run(`${source}; true`)
+    expect([outcome, problems[0]]).toEqual(['error', expect.stringContaining(words)])
+  })
+})

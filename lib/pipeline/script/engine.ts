@@ -8,6 +8,7 @@ import {
   type QuickJSWASMModule,
   RELEASE_SYNC,
 } from 'quickjs-emscripten'
+import { PAIRS_AT } from './command-names'
 import { guest } from './guest'
 import type { PreparedScript } from './prepare'
 import { type Snapshot, Snapshots } from './snapshot'
@@ -72,8 +73,9 @@ export class Engine {
     })
     const random = context.newFunction('random', () => context.newNumber(Math.random()))
     const setUp = context.evalCode(`'use strict'; (${guest})`, 'millrace', { type: 'global' }).unwrap()
+    const pairsAt = context.newString(JSON.stringify(PAIRS_AT))
     this.load = context
-      .callFunction(setUp, context.undefined, context.newString(this.mark), log, random)
+      .callFunction(setUp, context.undefined, context.newString(this.mark), log, random, pairsAt)
       .unwrap()
     this.empty = this.snapshots.take()
   }

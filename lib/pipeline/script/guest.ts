@@ -7,7 +7,7 @@ type Compiled = (scope: object, context: object, helpers: object) => () => unkno
 export type GuestInput = [body: Fields, marked: boolean, context: MessageContext | null, logging: boolean]
 
 export type GuestAnswer =
-  | { body: Fields; headers?: Fields; query?: Fields; form?: Fields }
+  | { body: Fields; headers?: Fields; query?: Fields; form?: Fields; commands?: unknown }
   | { result: 'false' | 'undefined' | 'other' }
   | { missing: string; stack: string }
   | { error: string; stack: string; line?: number }
@@ -18,12 +18,13 @@ export type GuestAnswer =
  *
  * A number that JSON.parse or JSON.stringify would spoil crosses as a string that begins with `mark`.
  */
-export function guest(mark: string, log: (line: string) => void, random: () => number) {
+export function guest(mark: string, log: (line: string) => void, random: () => number, pairsAt: string) {
   const { parse, stringify } = JSON
   const { hasOwn, defineProperty, setPrototypeOf } = Object
   const builtIns = globalThis as Fields
   const markedNumbers = new RegExp(`"${mark}(-?\\d+)"`, 'g')
   const request: Record<string, Fields> = {}
+  const commands: string[][] = []
   const context: Fields = {}
   let body: Fields
   let logging = false
@@ -82,14 +83,27 @@ export function guest(mark: string, log: (line: string) => void, random: () => n
   const print = (...values: unknown[]) => void (logging && log(values.map(describe).join(' ')))
   builtIns.console = { log: print, info: print, warn: print, error: print, debug: print }
 
+  const asText = (value: unknown) => (value instanceof Date ? value.toISOString() : show(value))
   const setter = (part: string) => (name: unknown, value: unknown) => {
     if (value === undefined || value === null) throw new TypeError(`"${name}" cannot be set to ${value}`)
     request[part] ??= Object.create(null) as Fields
-    request[part][String(name)] = value instanceof Date ? value.toISOString() : show(value)
+    request[part][String(name)] = asText(value)
   }
   context.setHeader = setter('headers')
   context.setQueryParam = setter('query')
   context.setFormParam = setter('form')
+
+  for (const [name, at] of Object.entries<number>(parse(pairsAt))) {
+    context[name] = (...given: unknown[]) => {
+      const pairs = given[at]
+      if (at >= 0 && (given.length !== at + 1 || !pairs || typeof pairs !== 'object' || Array.isArray(pairs)))
+        throw new TypeError(`${name} takes an object of names and values as argument ${at + 1}, its last`)
+      const values = at < 0 ? given : [...given.slice(0, at), ...Object.entries(pairs as object).flat()]
+      if (values.some((value) => value === undefined || value === null || Number.isNaN(value)))
+        throw new TypeError(`${name} was given null, undefined or NaN`)
+      commands.push([name, ...values.map(asText)])
+    }
+  }
 
   const unshadowed: Fields = Object.create(null)
   for (const name of ['$context', '$millrace', 'globalThis', 'undefined', 'NaN', 'Infinity', 'eval']) {
@@ -162,7 +176,7 @@ export function guest(mark: string, log: (line: string) => void, random: () => n
         if (input[2]) Object.assign(context, input[2])
         logging = input[3]
         const result = script()
-        if (result === true) return answer({ body, ...request })
+        if (result === true) return answer({ body, ...request, ...(commands.length > 0 && { commands }) })
         return `{"result":"${result === false || result === undefined ? result : 'other'}"}`
       } catch (error) {
         return answer(explain(error))

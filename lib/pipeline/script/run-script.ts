@@ -13,6 +13,7 @@ import { headerFault } from '@/lib/platform/outbound-fields'
 import { messageOf } from '@/lib/platform/problem'
 import { isOwnHeader } from '@/lib/sinks/http/settings'
 import { markBigIntegers, unmarkNumbers } from './big-integers'
+import { checkCommands } from './commands'
 import { applyEdits, type Fields } from './edits'
 import { type Engine, MEMORY_LIMIT_MIB, type Run, SCRIPT_FILE } from './engine'
 import type { GuestAnswer } from './guest'
@@ -102,6 +103,7 @@ function readAnswer(text: string, fields: Fields, handed: Fields, script: Prepar
   if (!left) return failed(SCRIPT_FAILED, '$body must be an object')
   const passed: Passed =
     answer.headers || answer.query || answer.form ? withRequestParts(answer) : { outcome: 'pass' }
+  if (answer.commands) passed.commands = checkCommands(answer.commands)
   const edited = applyEdits(fields, handed, left, script.mayEdit)
   if (edited !== undefined) passed.body = edited
   return passed

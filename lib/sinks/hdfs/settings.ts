@@ -1,0 +1,61 @@
+import { z } from 'zod'
+import { outboundAuth } from '@/lib/platform/outbound-auth'
+import { gatewayTarget, gatewayUrls } from '@/lib/sinks/store/gateway'
+import { placeholder } from '@/lib/sinks/store/template'
+import { FOLDER_PLACEHOLDERS, folderTemplate } from './folder'
+
+export const hdfsSettings = z
+  .strictObject({
+    type: z.literal('hdfs'),
+    urls: gatewayUrls.meta({
+      title: 'NameNode',
+      description: 'Its web address, or that of HttpFS or Knox. Give both of an active and standby pair.',
+      placeholder: 'http://namenode.example.org:9870',
+    }),
+    path: folderTemplate.meta({
+      title: 'Folder',
+      description: `It may hold ${FOLDER_PLACEHOLDERS.map(placeholder).join(', ')}. The time is that of the write, in UTC.`,
+      placeholder: `/data/${placeholder('topic')}/${['yyyy', 'MM', 'dd'].map(placeholder).join('-')}`,
+    }),
+    user: z.string().trim().max(200).optional().meta({
+      title: 'Hadoop user',
+      description: 'Who owns the files, on a cluster without Kerberos.',
+      placeholder: "The cluster's web user",
+    }),
+    line: z
+      .enum(['body', 'record'])
+      .default('body')
+      .meta({
+        title: 'Each line holds',
+        description:
+          'JSON is put on one line; any other body with a line break becomes a dead letter. A record takes every body, and its id tells repeats.',
+        labels: { body: 'The body', record: 'A JSON record: id, key, time and body' },
+      }),
+    rollBytes: z
+      .number()
+      .int()
+      .min(1024)
+      .default(128 * 1024 * 1024)
+      .meta({
+        title: 'New file after (bytes)',
+        description: 'A file passes this size by at most one line.',
+        advanced: true,
+      }),
+    rollSeconds: z.number().int().min(1).default(3600).meta({
+      title: 'New file after (s)',
+      description: "Counted from the file's first line.",
+      advanced: true,
+    }),
+    delegationToken: z.string().trim().max(8000).optional().meta({
+      title: 'Delegation token',
+      description: 'For a cluster with Kerberos, in place of the user. Millrace does not renew it.',
+      placeholder: 'None',
+      secret: true,
+      advanced: true,
+    }),
+    auth: outboundAuth,
+  })
+  .meta({ title: 'HDFS' })
+export type HdfsSettings = z.output<typeof hdfsSettings>
+
+export const hdfsTarget = ({ urls }: HdfsSettings) => `HDFS ${gatewayTarget(urls)}`

@@ -1,0 +1,103 @@
+// https://hadoop.apache.org/docs/stable/hadoop-project-dist/hadoop-hdfs/WebHDFS.html
+import { z } from 'zod'
+import { JsonDocument, parseDocument } from '@/lib/pipeline/document'
+import { secretsIn } from '@/lib/platform/secret-fields'
+import type { SinkContext } from '@/lib/sinks/sink'
+import { type Answer, Gateway, type Request } from '@/lib/sinks/store/gateway'
+import { Outage } from '@/lib/sinks/store/writes'
+import { type HdfsSettings, hdfsSettings } from './settings'
+
+const PREFIX = '/webhdfs/v1'
+// HttpFS insists on the first, and the optional guard against forged requests on the second.
+const HEADERS = ['content-type', 'application/octet-stream', 'x-xsrf-header', 'millrace']
+
+const remoteException = z.object({
+  RemoteException: z.object({ exception: z.string(), message: z.string() }),
+})
+const fileStatus = z.object({ FileStatus: z.object({ length: z.number() }) })
+
+function read<Schema extends z.ZodType>(schema: Schema, { body }: Answer) {
+  const document = parseDocument(body.toString())
+  return schema.safeParse(document instanceof JsonDocument && document.value).data
+}
+
+const exceptionIn = (answer: Answer) =>
+  answer.status >= 400 ? read(remoteException, answer)?.RemoteException : undefined
+const isStandby = (answer: Answer) => exceptionIn(answer)?.exception === 'StandbyException'
+
+type Query = { op: string } & Record<string, string>
+
+/** The few operations that the sink needs. Every failure is an `Outage`: HDFS has no opinion of a line. */
+export class WebHdfs {
+  private readonly gateway: Gateway
+  private readonly identity: Record<string, string>
+
+  constructor(settings: HdfsSettings, context: SinkContext) {
+    const { user, delegationToken, auth } = settings
+    const urls = settings.urls.map((url) => url.replace(/(\/webhdfs\/v1)?\/*$/, ''))
+    this.gateway = new Gateway({ urls, auth }, secretsIn(hdfsSettings, settings), context)
+    this.identity = delegationToken ? { delegation: delegationToken } : user ? { 'user.name': user } : {}
+  }
+
+  /** Undefined if there is no such file. */
+  async lengthOf(path: string): Promise<number | undefined> {
+    const answer = await this.ask('GET', path, { op: 'GETFILESTATUS' })
+    if (exceptionIn(answer)?.exception === 'FileNotFoundException') return undefined
+    const status = read(fileStatus, this.expect(200, answer))
+    if (!status) throw new Outage('Not a WebHDFS server', "Its answer is not a file's status.")
+    return status.FileStatus.length
+  }
+
+  async read(path: string, offset: number, length: number): Promise<Buffer> {
+    const query = { op: 'OPEN', offset: String(offset), length: String(length) }
+    const answer = await this.ask('GET', path, query)
+    // HttpFS serves the bytes itself.
+    const { body } = this.expect(200, answer.status === 307 ? await this.follow(answer, 'GET', null) : answer)
+    if (body.length !== length) throw new Outage('HDFS gave too few bytes', `${body.length} of ${length}`)
+    return body
+  }
+
+  /** Makes the folders above it too. */
+  async create(path: string, bytes: Buffer, overwrite = false): Promise<void> {
+    const redirect = await this.ask('PUT', path, { op: 'CREATE', overwrite: String(overwrite) })
+    this.expect(201, await this.follow(redirect, 'PUT', bytes))
+  }
+
+  async append(path: string, bytes: Buffer): Promise<void> {
+    this.expect(200, await this.follow(await this.ask('POST', path, { op: 'APPEND' }), 'POST', bytes))
+  }
+
+  /** HDFS may finish it in the background, and refuses appends until then. */
+  async truncate(path: string, length: number): Promise<void> {
+    this.expect(200, await this.ask('POST', path, { op: 'TRUNCATE', newlength: String(length) }))
+  }
+
+  async delete(path: string): Promise<void> {
+    this.expect(200, await this.ask('DELETE', path, { op: 'DELETE', recursive: 'false' }))
+  }
+
+  close(): void {
+    this.gateway.close()
+  }
+
+  private ask(method: Request['method'], path: string, query: Query) {
+    const address = `${PREFIX}${encodeURI(path)}?${new URLSearchParams({ ...query, ...this.identity })}`
+    return this.gateway.ask(address, { method, headers: HEADERS, body: null }, isStandby)
+  }
+
+  /** The NameNode only says which DataNode takes or gives the bytes. */
+  private follow(redirect: Answer & { url: URL }, method: Request['method'], body: Buffer | null) {
+    const { location } = this.expect(307, redirect).headers
+    const url = location ? URL.parse(location, redirect.url.href) : null
+    if (!url || ![redirect.url.protocol, 'https:'].includes(url.protocol))
+      throw new Outage('Bad redirect', 'The NameNode named no DataNode, or one without its own TLS.')
+    return this.gateway.follow(url, { method, headers: HEADERS, body })
+  }
+
+  private expect(status: number, answer: Answer): Answer {
+    if (answer.status === status) return answer
+    const thrown = exceptionIn(answer)
+    const cause = `HDFS answered ${thrown?.exception.slice(0, 80) ?? answer.status}`
+    throw new Outage(cause, this.gateway.shown(thrown?.message ?? answer.body), answer.status)
+  }
+}

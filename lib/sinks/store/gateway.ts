@@ -1,0 +1,113 @@
+import { z } from 'zod'
+import { type Exchange, Origin, type OutboundRequest } from '@/lib/platform/outbound'
+import type { OutboundAuth } from '@/lib/platform/outbound-auth'
+import { type Credentials, openCredentials } from '@/lib/platform/outbound-auth-credentials'
+import { NoToken } from '@/lib/platform/outbound-auth-oauth2'
+import { outboundUrl } from '@/lib/platform/outbound-fields'
+import { answerText, Redactor, requestText } from '@/lib/platform/outbound-transcript'
+import type { SinkContext } from '@/lib/sinks/sink'
+import { Outage } from './writes'
+
+const KEPT_ANSWER_BYTES = 1024 * 1024
+const SHOWN_CHARACTERS = 500
+const CAUSES = { unreachable: 'Cannot connect', timeout: 'Timed out', broken: 'Connection broke' }
+
+export type Answer = Extract<Exchange, { kind: 'answered' }>
+export type Request = Omit<OutboundRequest, 'path'>
+
+export const gatewayUrls = z
+  .array(outboundUrl.refine((url) => !/[?#]/.test(url), 'Leave out the part from ? or # on'))
+  .min(1, 'Give at least one address')
+  .max(8)
+
+export const gatewayTarget = (urls: string[]) => urls.map((url) => new URL(url).host).join(', ')
+
+/** The HTTP side of a store: its equivalent addresses, credentials, and what a test shows of each exchange. */
+export class Gateway {
+  private readonly origins = new Map<string, Origin>()
+  private readonly bases: string[]
+  private readonly credentials: Credentials | undefined
+  private current = 0
+  private closed = false
+
+  constructor(
+    { urls, auth }: { urls: string[]; auth: OutboundAuth },
+    private readonly secrets: string[],
+    private readonly context: SinkContext,
+  ) {
+    this.bases = urls.map((url) => new URL(url).href.replace(/\/+$/, ''))
+    this.credentials = openCredentials(auth, context)
+  }
+
+  /** Asks the address that last worked, and the others while nothing has been done. Throws `Outage`. */
+  async ask(path: string, request: Request, isStandby?: (answer: Answer) => boolean) {
+    const first = this.current
+    for (let tried = 1; ; tried++) {
+      const at = (first + tried - 1) % this.bases.length
+      const url = new URL(this.bases[at] + path)
+      const exchange = await this.exchange(url, request)
+      const isAnswered = exchange.kind === 'answered' && !isStandby?.(exchange)
+      this.current = isAnswered ? at : (at + 1) % this.bases.length
+      const wasTakenUp = isAnswered || exchange.kind === 'timeout' || exchange.kind === 'broken'
+      if (wasTakenUp || tried === this.bases.length) return { url, ...this.answerIn(exchange) }
+    }
+  }
+
+  /** For a redirect. Credentials go along only to the addresses in the settings. */
+  async follow(url: URL, request: Request): Promise<Answer> {
+    return this.answerIn(await this.exchange(url, request))
+  }
+
+  /** The start of some text from the store, without secrets. */
+  shown(text: string | Buffer): string {
+    return new Redactor(this.secrets).startOf(Buffer.from(text), SHOWN_CHARACTERS)
+  }
+
+  close(): void {
+    this.closed = true
+    for (const origin of this.origins.values()) origin.close()
+  }
+
+  private answerIn(exchange: Exchange): Answer {
+    if (exchange.kind === 'answered') return exchange
+    throw new Outage(CAUSES[exchange.kind], exchange.reason)
+  }
+
+  private async exchange(url: URL, request: Request): Promise<Exchange> {
+    const { credentials } = this
+    if (!credentials || !this.bases.some((base) => new URL(base).origin === url.origin))
+      return this.send(url, request)
+    try {
+      const authorization = await credentials.value()
+      const exchange = await this.send(url, request, authorization)
+      const isRefused = exchange.kind === 'answered' && exchange.status === 401
+      const renewed = isRefused && (await credentials.renew(authorization))
+      return renewed ? await this.send(url, request, renewed) : exchange
+    } catch (error) {
+      throw error instanceof NoToken ? new Outage('Cannot get an OAuth2 token', error.message) : error
+    }
+  }
+
+  private async send(url: URL, given: Request, authorization?: string): Promise<Exchange> {
+    if (this.closed) return { kind: 'unreachable', reason: 'The sink was closed' }
+    const { credentials } = this
+    const { timeoutMs, trace } = this.context
+    const origin =
+      this.origins.get(url.origin) ?? new Origin(url.origin, { timeoutMs, keepBytes: KEPT_ANSWER_BYTES })
+    this.origins.set(url.origin, origin)
+    if (authorization && !this.secrets.includes(authorization)) this.secrets.push(authorization)
+    const request = { ...given, path: url.pathname + url.search }
+    if (authorization && credentials?.in === 'header')
+      request.headers = [...given.headers, credentials.name, authorization]
+    if (authorization && credentials?.in === 'query')
+      request.path += `${url.search ? '&' : '?'}${new URLSearchParams([[credentials.name, authorization]])}`
+    const exchange = await origin.request(request)
+    if (trace) {
+      // A NameNode may put a token of its own making in a redirect.
+      const hideToken = (text: string) => text.replace(/(delegation=)[^&\s]+/g, '$1********')
+      const redactor = new Redactor(this.secrets)
+      trace(hideToken(requestText(url.origin, request, redactor)), hideToken(answerText(exchange, redactor)))
+    }
+    return exchange
+  }
+}

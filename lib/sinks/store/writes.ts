@@ -1,0 +1,72 @@
+import { Unsendable } from '@/lib/sinks/http/draft'
+import type { Command, Delivery, Failure, Outcome } from '@/lib/sinks/sink'
+
+const UNSENT: Outcome = { kind: 'unsent' }
+
+/** The store cannot take any message for now: it is away, full or read-only, or refuses the credentials. */
+export class Outage extends Error {
+  readonly failure: Failure
+
+  constructor(cause: string, detail: string, status?: number) {
+    super(detail)
+    this.failure = { cause, detail, ...(status && { status }) }
+  }
+}
+
+export function failureOf(error: unknown): Failure {
+  if (error instanceof Outage) return error.failure
+  throw error
+}
+
+export const unreachable = (error: unknown): Outcome => ({ kind: 'unreachable', failure: failureOf(error) })
+
+export interface Write<Content> {
+  /** Its message's place in the batch. */
+  at: number
+  lane: object | undefined
+  content: Content
+}
+
+/** What a batch asks of a store, and what has become of each message so far. */
+export class Writes<Content> {
+  readonly all: Write<Content>[] = []
+  readonly outcomes: Outcome[]
+  private readonly stoppedLanes = new Set<object | undefined>()
+
+  /** A message for which `contentOf` throws `Unsendable` is rejected, and those behind it in its lane wait. */
+  constructor(batch: readonly Delivery[], contentOf: (delivery: Delivery) => Content) {
+    this.outcomes = batch.map(() => UNSENT)
+    for (const [at, delivery] of batch.entries()) {
+      const { lane } = delivery
+      try {
+        if (this.mayGo(delivery)) this.all.push({ at, lane, content: contentOf(delivery) })
+      } catch (error) {
+        if (!(error instanceof Unsendable)) throw error
+        const failure = { cause: error.deadLetterCause, detail: error.message }
+        this.settle({ at, lane }, { kind: 'rejected', failure })
+      }
+    }
+  }
+
+  mayGo({ lane }: Pick<Delivery, 'lane'>): boolean {
+    return !this.stoppedLanes.has(lane)
+  }
+
+  settle({ at, lane }: Omit<Write<Content>, 'content'>, outcome: Outcome): void {
+    this.outcomes[at] = outcome
+    if (lane && outcome.kind !== 'delivered') this.stoppedLanes.add(lane)
+  }
+}
+
+/** The script's commands for a sink that runs them, and none for one that does not. A mismatch is never ignored. */
+export function queuedCommands({ output }: Delivery, store: 'redis' | 'hbase', scripted: boolean): Command[] {
+  const commands = output?.commands ?? []
+  if (scripted && commands.length === 0) {
+    const detail = `The sink writes what the script queues with $context.${store}…(). To skip a message, return false.`
+    throw new Unsendable('The script queued no commands', detail)
+  }
+  const [stray] = commands.find(([name]) => !scripted || !name.startsWith(store)) ?? []
+  if (!stray) return commands
+  const fix = stray.startsWith(store) ? 'Set its "write" to "script".' : 'It is for another kind of store.'
+  throw new Unsendable(`The sink does not run ${stray}`, fix)
+}

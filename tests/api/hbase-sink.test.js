@@ -1,0 +1,114 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are the sink's own templates
+import { randomBytes } from 'node:crypto'
+import { describe, expect, onTestFinished, test } from 'vitest'
+import { deliver, refusalOf, testConnection } from '../support/deliver.js'
+import { useMillrace } from '../support/fixtures.js'
+import { HbaseRest } from '../support/hbase-rest.js'
+import { numbered } from '../support/millrace.js'
+import { startRelay } from '../support/relay.js'
+import { sinkContract } from '../support/sink-contract.js'
+
+const millrace = useMillrace()
+const given = process.env.MILLRACE_TEST_HBASE_URL
+const AUTH = { type: 'basic', username: 'etl', password: 'hush-hush' }
+
+async function startHbase() {
+  const hbase = await new HbaseRest().open()
+  onTestFinished(() => hbase.close())
+  hbase.createTable('orders')
+  const scripted = { type: 'hbase', urls: [hbase.base], auth: AUTH, write: 'script' }
+  const mapped = {
+    ...scripted,
+    write: 'columns',
+    table: 'orders',
+    rowKey: '${$.id}',
+    columns: { 'd:all': '$' },
+  }
+  return Object.assign(hbase, { scripted, mapped })
+}
+
+sinkContract('HBase', millrace, async () => {
+  const url = given ?? (await startHbase()).base
+  const table = `millrace_${randomBytes(6).toString('hex')}`
+  const headers = { accept: 'application/json', 'content-type': 'application/json' }
+  if (!given) headers.authorization = `Basic ${btoa('etl:hush-hush')}`
+  const ask = (method, path, body) => fetch(`${url}/${table}/${path}`, { method, headers, body })
+  await ask('PUT', 'schema', JSON.stringify({ name: table, ColumnSchema: [{ name: 'd' }] }))
+  onTestFinished(() => ask('DELETE', 'schema'))
+  const relay = await startRelay(url)
+  const sink = { type: 'hbase', urls: [relay.url], table, rowKey: '${$.n}', columns: { 'd:all': '$' } }
+  return {
+    ...relay,
+    sink: given ? sink : { ...sink, auth: AUTH },
+    // A gateway without a proxy in front of it has no credentials to get wrong.
+    wrongSink: given ? { ...sink, table: `${table}_not` } : { ...sink, auth: { ...AUTH, password: 'wrong' } },
+    spoil: (message) => ({ ...message, n: null }),
+    async received() {
+      const { Row = [] } = await (await ask('GET', '*')).json()
+      const cells = Row.map(({ Cell: [cell] }) => ({ ...cell, ...JSON.parse(atob(cell.$)) }))
+      return cells.sort((a, b) => a.timestamp - b.timestamp || a.n - b.n).map(({ n, key }) => ({ n, key }))
+    },
+  }
+})
+
+describe('the HBase sink', () => {
+  test('takes columns from JSONPaths, many rows to a request', async () => {
+    const hbase = await startHbase()
+    const columns = { 'd:price': '$.price', 'd:who': '$.user.name', 'd:tags': '$.tags' }
+    const { deaths } = await deliver(millrace, { sink: { ...hbase.mapped, columns } }, [
+      '{"id":9007199254740993,"price":1.10,"user":{"name":"Zoë"},"tags":[1]}',
+      '{"id":"../schema","price":2,"tags":null}',
+      '{"id":3}',
+      JSON.stringify({ id: 'x'.repeat(40_000), price: 1 }),
+    ])
+    expect(hbase.rowsOf('orders')).toEqual({
+      '9007199254740993': { 'd:price': '1.10', 'd:who': 'Zoë', 'd:tags': '[1]' },
+      '../schema': { 'd:price': '2' },
+    })
+    expect(hbase.requests).toHaveLength(1)
+    expect(deaths).toEqual(['No value for any column', 'Row key is too long'])
+  })
+
+  test("a row ends with its key's last message", async () => {
+    const hbase = await startHbase()
+    const bodies = numbered(10).map(({ n }) => ['k', `{"id":"row","n":${n}}`])
+    await deliver(millrace, { sink: { ...hbase.mapped, columns: { 'd:n': '$.n' } } }, bodies)
+    expect(hbase.rowsOf('orders')).toEqual({ row: { 'd:n': '9' } })
+  })
+
+  test("a script's puts and deletes run in order, and a row key stays a row key", async () => {
+    const hbase = await startHbase()
+    const script = `$context.hbasePut('orders', id, { 'd:old': 1 })
+      $context.hbaseDelete('orders', id)
+      $context.hbasePut('orders', id, { 'd:a,b': 1, [family + ':kept']: 2 })
+      $context.hbaseDelete('orders', id, 'd:a,b')
+      true`
+    const odd = 'a,b/c d+é%2F?x#*y'
+    const bodies = [odd, 'a', 'schema', 'a*', '..'].map((id) => JSON.stringify({ id, family: 'd' }))
+    bodies.push('{"id":"stray","family":"nope"}')
+    const { deaths } = await deliver(millrace, { sink: hbase.scripted, script, errorRetryTimes: 0 }, bodies)
+    expect(hbase.rowsOf('orders')).toEqual({ [odd]: { 'd:kept': '2' }, a: { 'd:kept': '2' } })
+    expect(deaths).toEqual([
+      'HBase answered NoSuchColumnFamilyException',
+      ...Array(3).fill('Row cannot be deleted over REST'),
+    ])
+  })
+
+  test('a test finds a missing table or family, and writes nothing', async () => {
+    const hbase = await startHbase()
+    const causeOf = async (sink) => (await testConnection(millrace, sink)).cause
+    expect(await causeOf({ ...hbase.mapped, table: 'nope' })).toBe('No such table')
+    expect(await causeOf({ ...hbase.mapped, columns: { 'x:a': '$' } })).toBe('No such column family')
+    expect(await causeOf(hbase.scripted)).toBeNull()
+    expect(new Set(hbase.requests.map(({ method }) => method))).toEqual(new Set(['GET']))
+  })
+
+  test.each([
+    [{ columns: { total: '$.total' } }, 'family:qualifier'],
+    [{ columns: {} }, 'sink.columns: Required'],
+    [{ table: 'a/b' }, 'sink.table'],
+    [{ write: 'script' }, 'Applies only where'],
+  ])('%j is refused', async (settings, words) => {
+    expect(await refusalOf(millrace, { ...(await startHbase()).mapped, ...settings })).toContain(words)
+  })
+})
