@@ -1,13 +1,15 @@
 import { MAX_COLUMNS } from './table'
 
-/** How many lines one row may span. */
-export const MAX_LINES_A_ROW = 100
-
 export interface Dialect {
   separator: string
   /** How many cells the header has. */
   width: number
+  /** For files that programs write: a cell that closes properly is a cell, whatever it holds. */
+  trustsQuotes?: boolean
 }
+
+/** How many lines one row may span. */
+export const maxLinesOf = ({ trustsQuotes }: Dialect) => (trustsQuotes ? 500 : 100)
 
 interface Split {
   cells: string[]
@@ -38,12 +40,18 @@ function splitWhole(lines: readonly string[], first: number, dialect: Dialect): 
   if (!line.includes('"')) return { cells: bare, last: first }
 
   // A tab inside quotes belongs to the cell only if the row would be too wide otherwise.
-  const tabsAreText = dialect.separator !== '\t' || bare.length > dialect.width
+  const tabsAreText = dialect.trustsQuotes || dialect.separator !== '\t' || bare.length > dialect.width
   const split = (limit: number) => splitQuoted(lines, first, { ...dialect, limit, tabsAreText })
-  const row = split(Math.min(lines.length, first + MAX_LINES_A_ROW))
-  const tookNextRow = row.last > first && row.cells.slice(dialect.width).some((cell) => cell.trim())
+  const row = split(Math.min(lines.length, first + maxLinesOf(dialect)))
+  if (row.last === first) return row
+  const tookNextRow = dialect.trustsQuotes
+    ? lines.slice(first, row.last + 1).every((text) => isWholeRow(text, dialect))
+    : row.cells.slice(dialect.width).some((cell) => cell.trim())
   return tookNextRow ? split(first + 1) : row
 }
+
+const isWholeRow = (line: string, { separator, width }: Dialect) =>
+  width > 2 && line.split(separator).filter((piece) => piece[0] !== ' ').length === width
 
 interface Reach extends Dialect {
   /** The first line that the row may not use. */
@@ -105,7 +113,8 @@ function afterSpaces(line: string, from: number): number {
 }
 
 /** Prose has no tabs, and its commas and semicolons are followed by a space. */
-function holdsCells(text: string, { separator, width }: Dialect): boolean {
+function holdsCells(text: string, { separator, width, trustsQuotes }: Dialect): boolean {
+  if (trustsQuotes) return false
   if (separator === '\t') return text.includes('\t')
   const pieces = text.split(separator)
   // Some files put a space after every separator. There, a row's worth of them with numbers between gives it away.

@@ -1,47 +1,58 @@
-import type { Cell, DataFile, DataRow } from './data/types'
-import { openTable } from './open-table'
-import { type Bytes, type Row, unreadable } from './table'
+import { readSheet, topOf } from './data/read-sheet'
+import { openTextSheet } from './data/text-sheet'
+import type { DataFile } from './data/types'
+import { type Bytes, type Sheet, unreadable } from './table'
+import { isWorkbook, openWorkbook } from './workbook'
 
 export { toDate, toNumber } from './data/convert'
 export * from './data/types'
+
+const SHEETS_COMPARED = 20
+const CELLS_OF_A_TABLE = 30
 
 /** Opens a table, told by its content. What is no table is refused with a `Problem`. */
 export async function openDataFile(
   bytes: Bytes,
   { encoding }: { encoding?: string } = {},
 ): Promise<DataFile> {
-  const table = await openTable(bytes, { encoding, scoreHeader: (cells) => cells.filter(Boolean).length })
-  if (!table) throw unreadable('The file holds no table.')
-  const { form, header } = table
-  const cellOf = (written = ''): Cell => {
-    const text = written.trim()
-    return { type: text ? 'text' : 'blank', value: text, text }
-  }
-  const rowOf = ({ line, cells }: Row): DataRow => ({
-    row: line,
-    cells: header.cells.map((_, index) => cellOf(cells[index])),
-  })
-  const name = form.sheet ?? ''
+  const { sheets, ...form } = (await isWorkbook(bytes))
+    ? await openWorkbook(bytes)
+    : await openTextSheet(bytes, encoding)
+  const isText = form.format === 'csv'
   return {
-    format: form.sheet ? 'xlsx' : 'csv',
-    encoding: form.encoding,
-    sheets: [{ name, hidden: false }],
-    read: async () => ({
-      name,
-      headerRow: header.line,
-      headerRows: 1,
-      columns: header.cells.map((name, index) => ({
-        index,
-        name,
-        headings: [name],
-        type: 'text',
-        empty: false,
-      })),
-      above: table.above.map((row) => ({ ...rowOf(row), setAside: 'title' })),
-      async *rows() {
-        for await (const rows of table.rows()) yield rows.map(rowOf)
-      },
-      progress: () => 0,
-    }),
+    ...form,
+    sheets: sheets.map(({ name, hidden }) => ({ name, hidden })),
+    // A mapping made for a workbook also reads that sheet saved as text.
+    read: async (wanted, options = {}) =>
+      readSheet(await chooseSheet(sheets, isText ? 0 : wanted), options, isText),
   }
+}
+
+async function chooseSheet(sheets: Sheet[], wanted?: string | number): Promise<Sheet> {
+  if (sheets.length === 0) throw unreadable('The file has no sheets. Check that it is a spreadsheet.')
+  if (wanted === undefined) return firstTable(sheets)
+  const plain = (name: string) => name.normalize().trim().toLowerCase()
+  const sheet =
+    typeof wanted === 'number'
+      ? sheets[wanted]
+      : (sheets.find(({ name }) => name === wanted) ??
+        sheets.find(({ name }) => plain(name) === plain(wanted)))
+  if (sheet) return sheet
+  const names = sheets.map(({ name }) => `"${name}"`).join(', ')
+  throw unreadable(
+    `There is no sheet ${typeof wanted === 'number' ? wanted + 1 : `"${wanted}"`}. Choose from: ${names}.`,
+  )
+}
+
+/** Passes over cover sheets, which have few cells side by side. */
+async function firstTable(sheets: Sheet[]): Promise<Sheet> {
+  const visible = sheets.filter(({ hidden }) => !hidden).slice(0, SHEETS_COMPARED)
+  let best = { sheet: visible[0] ?? (sheets[0] as Sheet), cells: 0 }
+  for (const sheet of visible.length > 1 ? visible : []) {
+    const widths = (await topOf(sheet, 50)).top.map(({ cells }) => cells.filter((cell) => cell.trim()).length)
+    const cells = widths.reduce((sum, width) => sum + (width > 1 ? width : 0.1), 0)
+    if (cells > best.cells * 2) best = { sheet, cells }
+    if (best.cells >= CELLS_OF_A_TABLE) break
+  }
+  return best.sheet
 }

@@ -1,4 +1,4 @@
-import { type Dialect, MAX_LINES_A_ROW, splitRow } from './cells'
+import { type Dialect, maxLinesOf, splitRow } from './cells'
 import {
   type Bytes,
   type Form,
@@ -12,9 +12,9 @@ import {
 } from './table'
 import { detectEncoding, readLines } from './text'
 
-const SEPARATORS = ['\t', ',', ';', '|']
+export const SEPARATORS = ['\t', ',', ';', '|']
 // No header is longer, and trying every separator on such a line takes time.
-const MAX_HEADER_LENGTH = 100_000
+export const MAX_HEADER_LENGTH = 100_000
 
 /** Opens CSV, TSV and their kin. The separator is the one under which the header is found. */
 export async function openDelimited(bytes: Bytes, options: TableOptions): Promise<Table | undefined> {
@@ -43,11 +43,11 @@ export async function openDelimited(bytes: Bytes, options: TableOptions): Promis
   }
 }
 
-async function* readRows(
+export async function* readRows(
   chunks: AsyncIterable<string[]>,
   skipped: number,
   dialect: Dialect,
-  form: Form,
+  form: Partial<Form> = {},
 ): AsyncGenerator<Row[]> {
   let lines: string[] = []
   let linesBefore = 0
@@ -72,7 +72,7 @@ async function* readRows(
   for await (const chunk of chunks) {
     lines = lines.concat(chunk)
     // The last lines wait for the next chunk, where a quoted cell of theirs may end.
-    yield takeRows(MAX_LINES_A_ROW)
+    yield takeRows(maxLinesOf(dialect))
   }
   yield takeRows(0)
   Object.assign(form, counts)

@@ -1,26 +1,50 @@
-import { firstBytes } from './bytes'
 import { openDelimited } from './delimited'
-import { type Bytes, type Table, type TableOptions, unreadable } from './table'
+import {
+  type Bytes,
+  firstItems,
+  pickHeader,
+  ROWS_SEARCHED_FOR_HEADER,
+  type Sheet,
+  type Table,
+  type TableOptions,
+  unreadable,
+} from './table'
+import { isWorkbook, openWorkbook } from './workbook'
 
-const ZIP = 'PK\x03\x04'
-const SAVE_AGAIN = 'Save the table as tab-separated text or as .xlsx.'
-const NOT_TABLES: [opening: string, reason: string][] = [
-  ['%PDF-', `The file is a PDF, not a table. ${SAVE_AGAIN}`],
-  ['\xd0\xcf\x11\xe0', `The file is an old .xls workbook, or has a password. ${SAVE_AGAIN}`],
-  ['\x1f\x8b', 'The file is a gzip archive. Unpack it, and send the table inside.'],
-]
-
-/** Refuses what cannot be a table, and says whether it is a workbook. The name plays no part. */
-export async function isWorkbook(bytes: Bytes): Promise<boolean> {
-  if (bytes.size === 0) throw unreadable('The file is empty. Export or download it again.')
-  const opening = (await firstBytes(bytes, 8)).toString('latin1')
-  for (const [magic, reason] of NOT_TABLES) if (opening.startsWith(magic)) throw unreadable(reason)
-  return opening.startsWith(ZIP)
-}
+export { isWorkbook }
 
 /** Opens delimited text or a workbook. There is no table if no row scores as a header. */
 export async function openTable(bytes: Bytes, options: TableOptions): Promise<Table | undefined> {
   if (!(await isWorkbook(bytes))) return openDelimited(bytes, options)
-  const { openWorkbook } = await import('./xlsx/workbook')
-  return openWorkbook(bytes, options)
+  return findTable((await openWorkbook(bytes, { datesAsShown: true })).sheets, options)
+}
+
+/** Opens the one sheet of a workbook that has the header, or the sheet that is asked for. */
+async function findTable(sheets: Sheet[], options: TableOptions): Promise<Table | undefined> {
+  const chosen = sheets.filter(({ name, hidden }) => (options.sheet ? name === options.sheet : !hidden))
+  if (chosen.length === 0 && options.sheet)
+    throw unreadable(
+      `There is no sheet "${options.sheet}". Choose from: ${sheets.map(({ name }) => name).join(', ')}.`,
+    )
+
+  const tables: Table[] = []
+  const empty: Table[] = []
+  for (const sheet of chosen) {
+    const top = await firstItems(sheet.rows(), ROWS_SEARCHED_FOR_HEADER + 1)
+    const header = pickHeader(top.slice(0, ROWS_SEARCHED_FOR_HEADER), options)
+    if (!header) continue
+    const table: Table = {
+      form: { sheet: sheet.name, blankRows: 0, quotedRows: 0 },
+      above: top.filter(({ line }) => line < header.line),
+      header,
+      async *rows() {
+        for await (const rows of sheet.rows()) yield rows.filter(({ line }) => line > header.line)
+      },
+    }
+    if (header === top.at(-1)) empty.push(table)
+    else tables.push(table)
+  }
+  if (tables.length <= 1) return tables[0] ?? empty[0]
+  const names = tables.map(({ form }) => `"${form.sheet}"`).join(', ')
+  throw unreadable(`Several sheets hold such a table: ${names}. Name one as the sheet to read, or join them.`)
 }

@@ -12,6 +12,32 @@ export interface Row {
   cells: string[]
   /** The line as it stands in a text file, if the row has just one. */
   text?: string
+  /** What a workbook holds each cell as. */
+  kinds?: CellKind[]
+}
+
+export type CellKind = 'text' | 'number' | 'date'
+
+export interface Sheet {
+  name: string
+  hidden: boolean
+  /** The rows that are not blank, many at a time. Each call reads anew, and reports the share read. */
+  rows(onProgress?: (share: number) => void): AsyncIterable<Row[]>
+}
+
+export interface WorkbookOptions {
+  /** A date formatted as a month or a year comes out as just that. */
+  datesAsShown?: boolean
+}
+
+/** Puts a workbook's cell into its row. */
+export function putCell({ cells, kinds = [] }: Row, column: number, text: string, kind: CellKind): void {
+  while (cells.length < column) {
+    cells.push('')
+    kinds.push('text')
+  }
+  cells[column] = text
+  kinds[column] = kind
 }
 
 /** How a table was saved. Its counts are complete once the rows have been read. */
@@ -43,6 +69,8 @@ export interface TableOptions {
 
 export const ROWS_SEARCHED_FOR_HEADER = 200
 export const MAX_COLUMNS = 16_384
+
+export const MIB = 1024 * 1024
 
 export const unreadable = (reason: string) => new Problem(422, reason)
 

@@ -66,7 +66,11 @@ async function cellsBeyondAscii(bytes: Bytes): Promise<Buffer[]> {
   return cells
 }
 
-async function* readText(bytes: Bytes, encoding: string): AsyncGenerator<string> {
+async function* readText(
+  bytes: Bytes,
+  encoding: string,
+  onProgress?: (share: number) => void,
+): AsyncGenerator<string> {
   const decoder = iconv.getDecoder(encoding)
   const isUnicode = /^utf/i.test(encoding)
   // The bytes that a Windows code page leaves unassigned come out as control characters.
@@ -74,9 +78,12 @@ async function* readText(bytes: Bytes, encoding: string): AsyncGenerator<string>
   const literal = iconv.encode('\ufffd', isUnicode ? encoding : 'utf-8', { addBOM: false })
   // A U+FFFD of the file's own may begin in the slice before.
   let before: Buffer = Buffer.alloc(0)
+  let size = 0
   for await (const chunk of bytes.read()) {
     for (let at = 0; at < chunk.length; at += SLICE_BYTES) {
       const slice = chunk.subarray(at, at + SLICE_BYTES)
+      size += slice.length
+      onProgress?.(size / bytes.size)
       const text = decoder.write(slice)
       const pieces = text.split(failure)
       const isFaithful =
@@ -96,11 +103,15 @@ function occurrences(part: Uint8Array, whole: Buffer): number {
 }
 
 /** The file's lines, many at a time. CRLF, LF and CR all end a line, even within one file. */
-export async function* readLines(bytes: Bytes, encoding: string): AsyncGenerator<string[]> {
+export async function* readLines(
+  bytes: Bytes,
+  encoding: string,
+  onProgress?: (share: number) => void,
+): AsyncGenerator<string[]> {
   let rest = ''
   let count = 0
   let endedInCr = false
-  for await (const piece of readText(bytes, encoding)) {
+  for await (const piece of readText(bytes, encoding, onProgress)) {
     if (!piece) continue
     const text = endedInCr && piece[0] === '\n' ? piece.slice(1) : piece
     endedInCr = piece.endsWith('\r')

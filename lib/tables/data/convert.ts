@@ -41,7 +41,7 @@ export function toDate(cell: Cell, styles: Styles = {}): Reading {
   return value ? { value } : { problem: `"${cell.text}" is not a date with the ${first} first.` }
 }
 
-function dateOfNumber(number: string): string | undefined {
+export function dateOfNumber(number: string): string | undefined {
   const [, year, month, day] = /^(\d{4})(\d\d)(\d\d)$/.exec(number) ?? []
   if (year) return realDate(year, Number(month), Number(day))
   // A serial of four digits, before 1927, is more likely a year or a slip.

@@ -18,7 +18,7 @@ export interface Styles {
 export interface ReadOptions extends Styles {
   /** The header's first row. A blank one defers to the next that is not. */
   headerRow?: number
-  /** How many rows the header has. */
+  /** How many rows the header has; with 0, the data begins at `headerRow`. */
   headerRows?: number
   /** Rows that are data, whatever they look like. */
   keepRows?: number[]
@@ -68,6 +68,8 @@ export interface DataSheet {
   columns: Column[]
   /** The rows above the header that are not blank, set aside as `title`. */
   above: DataRow[]
+  /** What a person should check, apart from the columns' doubts. It grows as the rows are read. */
+  warnings: string[]
   /** The rows below the header that are not blank, in order. Each call reads the file anew. */
   rows(): AsyncIterable<DataRow[]>
   /** How much of the sheet the latest `rows()` has read, from 0 to 1. */
@@ -83,6 +85,8 @@ export interface SheetName {
 export interface DataFile {
   format: 'xlsx' | 'xls' | 'ods' | 'csv'
   encoding?: string
+  /** Text by which a reader can tell whether an encoding that had to be guessed is right. */
+  guessedFrom?: string
   sheets: SheetName[]
   /** A sheet by name or by position from 0; by default the first visible one that holds a table. */
   read(sheet?: string | number, options?: ReadOptions): Promise<DataSheet>

@@ -1,106 +1,95 @@
-import { isBlank, MAX_COLUMNS, type Row } from '@/lib/tables/table'
-import { type Archive, MIB, type XmlListener } from './archive'
-import { type ShowNumber, showPlain } from './number-formats'
+import type { Archive } from '@/lib/tables/archive'
+import { type NumberFormat, putNumber } from '@/lib/tables/number-formats'
+import { isBlank, MAX_COLUMNS, MIB, putCell, type Row } from '@/lib/tables/table'
+import type { SharedStrings } from './shared-strings'
+import { nameOf, TagScanner } from './tag-scanner'
 
 export interface Book {
   archive: Archive
-  strings: string[]
-  styles: ShowNumber[]
+  strings: SharedStrings
+  styles: NumberFormat[]
 }
 
-/** Gathers the text of a cell or a shared string, without formulas and phonetic guides. */
-class TextGatherer {
-  private gathered = ''
-  private isOpen = false
+const [ROW, CELL, VALUE, TEXT, PHONETIC_GUIDE] = ['row', 'c', 'v', 't', 'rPh'].map(nameOf)
+// A cell's type, by its first letter. `str`, the text that a formula gave, counts as inline.
+const [NUMBER, SHARED, BOOLEAN, ISO_DATE, INLINE] = ['n', 's', 'b', 'd', 'i'].map(nameOf) as [
+  number,
+  ...number[],
+]
+
+class RowGatherer {
+  readonly rows: Row[] = []
+  private row: Row = { line: 0, cells: [] }
+  private column = -1
+  private type: number | undefined
+  private style = 0
+  private value = ''
   private inGuide = false
 
-  open(name: string): void {
-    if (name === 'rPh') this.inGuide = true
-    this.isOpen = !this.inGuide && (name === 't' || name === 'v')
+  constructor(private readonly book: Book) {}
+
+  consume(tags: TagScanner): void {
+    while (tags.next()) {
+      const { name, opens } = tags
+      if (name === CELL) {
+        if (opens) this.openCell(tags)
+        else if (this.value) this.closeCell()
+      } else if (name === VALUE || name === TEXT) {
+        if (!opens && !this.inGuide && tags.textEnd > tags.textStart) this.value += this.valueOf(tags)
+      } else if (name === ROW) {
+        if (opens) this.openRow(tags)
+        else if (!isBlank(this.row.cells)) this.rows.push(this.row)
+      } else if (name === PHONETIC_GUIDE) this.inGuide = !tags.closes
+    }
   }
 
-  readonly text = (text: string) => {
-    if (this.isOpen) this.gathered += text
+  private openRow(tags: TagScanner): void {
+    const line = tags.r ? tags.integerAt(tags.r) : 0
+    this.row = { line: line > 0 ? line : this.row.line + 1, cells: [], kinds: [] }
+    this.column = -1
   }
 
-  close(name: string): void {
-    if (name === 'rPh') this.inGuide = false
-    this.isOpen = false
+  private openCell(tags: TagScanner): void {
+    const { bytes, r, s, t } = tags
+    this.column = r ? columnAt(bytes, r) : this.column + 1
+    if (this.column < 0 || this.column >= MAX_COLUMNS)
+      throw new Error(`row ${this.row.line} has a cell in no column`)
+    this.type = !t ? NUMBER : bytes[t] === SHARED && bytes[t + 1] === 116 ? INLINE : bytes[t]
+    this.style = s ? tags.integerAt(s) : 0
+    this.value = ''
   }
 
-  take(): string {
-    const text = this.gathered
-    this.gathered = ''
-    return text.includes('_x')
-      ? text.replace(/_x([0-9a-f]{4})_/gi, (_, code) => String.fromCharCode(Number.parseInt(code, 16)))
-      : text
+  private valueOf(tags: TagScanner): string {
+    if (this.type !== SHARED) return tags.text()
+    const index = tags.integerAt(tags.textStart)
+    return this.book.strings.at(index < 0 ? Number(tags.text()) : index)
+  }
+
+  private closeCell(): void {
+    const { row, column, type, value } = this
+    if (type === NUMBER) {
+      if (value.trim()) putNumber(row, column, value, this.book.styles[this.style])
+    } else if (type === BOOLEAN) putCell(row, column, /1|true/.test(value) ? 'TRUE' : 'FALSE', 'text')
+    else if (type === ISO_DATE) putCell(row, column, value.slice(0, 19).replace('T00:00:00', ''), 'date')
+    else putCell(row, column, value, 'text')
   }
 }
 
-export async function readSharedStrings(archive: Archive, part: string): Promise<string[]> {
-  const strings: string[] = []
-  const gatherer = new TextGatherer()
-  await archive.parseWhole(part, 256 * MIB, {
-    open: (name) => gatherer.open(name),
-    text: gatherer.text,
-    close: (name) => (name === 'si' ? strings.push(gatherer.take()) : gatherer.close(name)),
-  })
-  return strings
-}
-
-/** The rows that are not blank, every cell as text. */
-export async function* readSheet(book: Book, part: string): AsyncGenerator<Row[]> {
-  const gatherer = new TextGatherer()
-  const rows: Row[] = []
-  let row: Row = { line: 0, cells: [] }
-  let cell: Record<string, string> = {}
-  let column = -1
-  const listener: XmlListener = {
-    open(name, attributes) {
-      if (name === 'c') cell = attributes
-      else if (name !== 'row') gatherer.open(name)
-      else {
-        row = { line: Number(attributes.r) || row.line + 1, cells: [] }
-        column = -1
-      }
-    },
-    text: gatherer.text,
-    close(name) {
-      if (name === 'c') {
-        column = cell.r ? columnOf(cell.r) : column + 1
-        if (column < 0 || column >= MAX_COLUMNS) throw new Error(`there is no cell ${cell.r}`)
-        const text = cellText(book, cell, gatherer.take())
-        if (!text) return
-        while (row.cells.length < column) row.cells.push('')
-        row.cells[column] = text
-      } else if (name !== 'row') gatherer.close(name)
-      else if (!isBlank(row.cells)) rows.push(row)
-    },
-  }
-  for await (const _ of book.archive.parse(part, 4096 * MIB, listener)) yield rows.splice(0)
+/** The rows that are not blank. */
+export async function* readSheet(
+  book: Book,
+  part: string,
+  onProgress?: (share: number) => void,
+): AsyncGenerator<Row[]> {
+  const gatherer = new RowGatherer(book)
+  const chunks = book.archive.read(part, 4096 * MIB, onProgress)
+  for await (const _ of TagScanner.scan(book.archive, chunks, (tags) => gatherer.consume(tags)))
+    yield gatherer.rows.splice(0)
 }
 
 /** From a reference such as AB12, counting from 0. */
-function columnOf(reference: string): number {
+function columnAt(bytes: Buffer, start: number): number {
   let column = 0
-  for (let at = 0; reference.charCodeAt(at) >= 65; at++)
-    column = column * 26 + (reference.charCodeAt(at) & 31)
+  for (let at = start; (bytes[at] as number) >= 65; at++) column = column * 26 + ((bytes[at] as number) & 31)
   return column - 1
-}
-
-function cellText(
-  { strings, styles }: Book,
-  { t: type = 'n', s: style }: Record<string, string>,
-  value: string,
-) {
-  if (value === '') return ''
-  if (type === 'b') return value === '1' ? 'TRUE' : 'FALSE'
-  if (type === 's') {
-    const text = strings[Number(value)]
-    if (text === undefined) throw new Error(`text ${value} is missing`)
-    return text
-  }
-  // Whole numbers past 15 digits would be rounded on the way through a float.
-  if (type !== 'n' || /^\d{16,}$/.test(value) || Number.isNaN(Number(value))) return value
-  return (styles[Number(style ?? 0)] ?? showPlain)(Number(value))
 }

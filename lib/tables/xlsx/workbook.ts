@@ -1,62 +1,18 @@
 import path from 'node:path'
+import { type Archive, localName } from '@/lib/tables/archive'
 import {
-  type Bytes,
-  firstItems,
-  pickHeader,
-  ROWS_SEARCHED_FOR_HEADER,
-  type Table,
-  type TableOptions,
-  unreadable,
-} from '@/lib/tables/table'
-import { Archive, localName, MIB } from './archive'
-import { readStyles } from './number-formats'
-import { type Book, readSharedStrings, readSheet } from './sheet'
+  builtInFormat,
+  type FormatOptions,
+  type NumberFormat,
+  numberFormat,
+} from '@/lib/tables/number-formats'
+import { MIB, type Sheet, type WorkbookOptions } from '@/lib/tables/table'
+import { readSharedStrings } from './shared-strings'
+import { readSheet } from './sheet'
 
-const WORKBOOK = 'xl/workbook.xml'
+export const WORKBOOK = 'xl/workbook.xml'
 
-interface Sheet {
-  name: string
-  part: string
-  hidden: boolean
-}
-
-/** Opens the one sheet of an .xlsx that has the header, or the sheet that is asked for. */
-export async function openWorkbook(bytes: Bytes, options: TableOptions): Promise<Table | undefined> {
-  const { book, sheets } = await readBook(await Archive.open(bytes))
-  const chosen = sheets.filter(({ name, hidden }) => (options.sheet ? name === options.sheet : !hidden))
-  if (chosen.length === 0 && options.sheet)
-    throw unreadable(
-      `There is no sheet "${options.sheet}". Choose from: ${sheets.map(({ name }) => name).join(', ')}.`,
-    )
-
-  const tables: Table[] = []
-  const empty: Table[] = []
-  for (const { name, part } of chosen) {
-    const top = await firstItems(readSheet(book, part), ROWS_SEARCHED_FOR_HEADER + 1)
-    const header = pickHeader(top.slice(0, ROWS_SEARCHED_FOR_HEADER), options)
-    if (!header) continue
-    const table: Table = {
-      form: { sheet: name, blankRows: 0, quotedRows: 0 },
-      above: top.filter(({ line }) => line < header.line),
-      header,
-      async *rows() {
-        for await (const rows of readSheet(book, part)) yield rows.filter(({ line }) => line > header.line)
-      },
-    }
-    if (header === top.at(-1)) empty.push(table)
-    else tables.push(table)
-  }
-  if (tables.length <= 1) return tables[0] ?? empty[0]
-  const names = tables.map(({ form }) => `"${form.sheet}"`).join(', ')
-  throw unreadable(`Several sheets hold such a table: ${names}. Name one as the sheet to read, or join them.`)
-}
-
-async function readBook(archive: Archive): Promise<{ book: Book; sheets: Sheet[] }> {
-  if (!archive.has(WORKBOOK)) {
-    throw unreadable(
-      'The file is a zip archive, and not an .xlsx workbook. Unpack it, or save the table as tab-separated text or as .xlsx.',
-    )
-  }
+export async function openXlsx(archive: Archive, options: WorkbookOptions): Promise<Sheet[]> {
   // Each part, by the id and by the kind of its relationship to the workbook.
   const parts = new Map<string | undefined, string>()
   await archive.parseWhole('xl/_rels/workbook.xml.rels', 4 * MIB, {
@@ -67,7 +23,7 @@ async function readBook(archive: Archive): Promise<{ book: Book; sheets: Sheet[]
     },
   })
 
-  const sheets: Sheet[] = []
+  const sheets: { name: string; part: string; hidden: boolean }[] = []
   let from1904 = false
   await archive.parseWhole(WORKBOOK, 16 * MIB, {
     open(tag, attributes) {
@@ -79,6 +35,28 @@ async function readBook(archive: Archive): Promise<{ book: Book; sheets: Sheet[]
     },
   })
   const strings = await readSharedStrings(archive, parts.get('sharedStrings') ?? '')
-  const styles = await readStyles(archive, parts.get('styles') ?? '', from1904)
-  return { book: { archive, strings, styles }, sheets }
+  const styles = await readStyles(archive, parts.get('styles') ?? '', { ...options, from1904 })
+  return sheets.map(({ part, ...sheet }) => ({
+    ...sheet,
+    rows: (onProgress) => readSheet({ archive, strings, styles }, part, onProgress),
+  }))
+}
+
+/** The number format of each cell style. */
+async function readStyles(archive: Archive, part: string, options: FormatOptions): Promise<NumberFormat[]> {
+  const codes = new Map<string | undefined, string | undefined>()
+  const styles: NumberFormat[] = []
+  let inCellStyles = false
+  await archive.parseWhole(part, 32 * MIB, {
+    open(name, { numFmtId, formatCode }) {
+      if (name === 'numFmt') codes.set(numFmtId, formatCode?.slice(0, 255))
+      else if (name === 'cellXfs') inCellStyles = true
+      else if (name === 'xf' && inCellStyles)
+        styles.push(numberFormat(codes.get(numFmtId) ?? builtInFormat(Number(numFmtId)), options))
+    },
+    close(name) {
+      if (name === 'cellXfs') inCellStyles = false
+    },
+  })
+  return styles
 }

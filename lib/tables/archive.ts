@@ -1,13 +1,18 @@
-import { Readable } from 'node:stream'
+import { pipeline, Readable } from 'node:stream'
+import { crc32, createInflateRaw } from 'node:zlib'
 import { SaxesParser } from 'saxes'
 import yauzl from 'yauzl'
-import { messageOf } from '@/lib/platform/problem'
-import { type Bytes, unreadable } from '@/lib/tables/table'
+import { messageOf, Problem } from '@/lib/platform/problem'
+import { declaresEntities, encrypted } from './refusals'
+import { type Bytes, MIB, unreadable } from './table'
 
 const MAX_ENTRIES = 10_000
-const MAX_TEXT_WITHOUT_TAG = 4_000_000
+export const MAX_TEXT_WITHOUT_TAG = 4_000_000
 const MAX_DEPTH = 100
-export const MIB = 1024 * 1024
+const CHUNK_BYTES = 64 * 1024
+// Real sheets pack to a tenth or, if very repetitive, a hundredth. A bomb packs to a thousandth.
+const MAX_RATIO = 400
+const MAX_BYTES_AT_ANY_RATIO = 64 * MIB
 
 /** Names come without their namespace prefix. */
 export interface XmlListener {
@@ -61,16 +66,55 @@ export class Archive {
     return this.entries.has(part.toLowerCase())
   }
 
-  /** Feeds a part to `listener`, and pauses after each piece. A part that is absent is empty. */
-  async *parse(part: string, maxBytes: number, listener: XmlListener): AsyncGenerator<void> {
+  /** The size that a part says it unpacks to, which `read` holds it to. */
+  sizeOf(part: string): number {
+    return this.entries.get(part.toLowerCase())?.uncompressedSize ?? 0
+  }
+
+  /** A part's bytes. One that is absent is empty. */
+  async *read(part: string, maxBytes: number, onProgress?: (share: number) => void): AsyncGenerator<Buffer> {
     const entry = this.entries.get(part.toLowerCase())
     if (!entry) return
-    // yauzl fails a stream that outgrows the size that its entry states.
-    if (entry.uncompressedSize > maxBytes)
+    const { uncompressedSize, compressedSize } = entry
+    const limit = Math.min(maxBytes, Math.max(MAX_BYTES_AT_ANY_RATIO, compressedSize * MAX_RATIO))
+    if (uncompressedSize > limit)
       throw unreadable(
-        `The workbook's ${part} unpacks to over ${maxBytes / MIB} MiB. Save it as tab-separated text.`,
+        `The workbook's ${part} unpacks to over ${Math.floor(limit / MIB)} MiB. Save it as tab-separated text.`,
       )
+    if (entry.isEncrypted()) throw encrypted()
 
+    let [size, checksum] = [0, 0]
+    try {
+      const packed = await this.zip.openReadStreamPromise(entry, { decodeFileData: false })
+      // yauzl's own inflation hands over 16 KiB at a time, which costs more than the inflating.
+      const plain = entry.compressionMethod
+        ? pipeline(packed, createInflateRaw({ chunkSize: CHUNK_BYTES }), () => {})
+        : packed
+      for await (const chunk of plain as AsyncIterable<Buffer>) {
+        size += chunk.length
+        if (size > uncompressedSize) throw new Error(`${part} is larger than it says`)
+        checksum = crc32(chunk, checksum)
+        onProgress?.(size / uncompressedSize)
+        yield chunk
+      }
+      if (checksum !== entry.crc32) throw new Error(`${part} fails its checksum`)
+    } catch (error) {
+      throw this.blame(error)
+    }
+  }
+
+  blame(error: unknown): unknown {
+    return error instanceof Problem ? error : this.reader.blame(error)
+  }
+
+  /** Feeds a part to `listener`, and pauses after each piece. */
+  async *parse(
+    part: string,
+    maxBytes: number,
+    listener: XmlListener,
+    onProgress?: (share: number) => void,
+  ): AsyncGenerator<void> {
+    if (!this.has(part)) return
     const parser = new SaxesParser({ position: false, xmlns: false })
     let sinceTag = 0
     let depth = 0
@@ -83,10 +127,13 @@ export class Archive {
       depth--
       listener.close?.(localName(name))
     })
+    parser.on('doctype', () => {
+      throw declaresEntities()
+    })
     for (const event of ['text', 'cdata'] as const) parser.on(event, (text) => listener.text?.(text))
     try {
       const decoder = new TextDecoder('utf-8', { fatal: true })
-      for await (const chunk of await this.zip.openReadStreamPromise(entry)) {
+      for await (const chunk of this.read(part, maxBytes, onProgress)) {
         sinceTag += chunk.length
         if (sinceTag > MAX_TEXT_WITHOUT_TAG) throw new Error('a cell has no end')
         parser.write(decoder.decode(chunk, { stream: true }))
@@ -94,7 +141,7 @@ export class Archive {
       }
       parser.close()
     } catch (error) {
-      throw this.reader.blame(error)
+      throw this.blame(error)
     }
   }
 

@@ -1,0 +1,134 @@
+import type { Header } from './header'
+import { Totals } from './totals'
+import type { Cell, Column, DataRow, ReadOptions, SetAsideReason } from './types'
+import { NOTE_OPENING, PLACEHOLDER } from './words'
+
+const MAX_HELD_ROWS = 200
+
+/** What the first rows of a sheet showed, by which the rest are judged. */
+export interface Habits {
+  header: Header
+  columns: Column[]
+  /** The columns that data nearly always fills. */
+  usual: boolean[]
+  typicalFilled: number
+  subtotalShapes: Set<string>
+}
+
+/** Sets aside what is not data, in one pass. */
+export class RowSorter {
+  private readonly totals: Totals
+  private readonly repeats: string[][]
+  private readonly keepRows: Set<number>
+  private readonly setAsideRows: Set<number>
+  /** Lines of text, which are titles if data follows and footnotes if none does. */
+  private held: DataRow[] = []
+  private lastLine = 0
+  private lastReason: SetAsideReason | undefined
+
+  constructor(
+    private readonly habits: Habits,
+    private readonly options: ReadOptions,
+    private readonly warn: (warning: string) => void = () => {},
+  ) {
+    this.totals = new Totals(habits.usual, new Set(habits.subtotalShapes))
+    this.repeats = [...habits.header.rows, ...habits.header.legends].map(({ texts }) => texts)
+    this.keepRows = new Set(options.keepRows)
+    this.setAsideRows = new Set(options.setAsideRows)
+  }
+
+  get subtotalShapes(): Set<string> {
+    return this.totals.shapes
+  }
+
+  sort(rows: DataRow[]): DataRow[] {
+    const sorted: DataRow[] = []
+    for (const row of rows) {
+      const reason = this.reasonFor(row)
+      this.lastLine = row.row
+      this.lastReason = reason
+      if (reason || this.setAsideRows.has(row.row)) this.totals.startRun()
+      else this.totals.add(row.cells)
+      row.setAside = reason
+      if ((reason === 'title' || reason === 'footnote') && this.held.length < MAX_HELD_ROWS)
+        this.held.push(row)
+      else {
+        if (this.held.length > 0) sorted.push(...this.held.splice(0).map(this.overruled))
+        sorted.push(this.overruled(row))
+      }
+    }
+    return sorted
+  }
+
+  end(): DataRow[] {
+    return this.held.splice(0).map((row) => this.overruled({ ...row, setAside: 'footnote' }))
+  }
+
+  private readonly overruled = (row: DataRow): DataRow => {
+    if (this.setAsideRows.has(row.row)) row.setAside ??= 'chosen'
+    else if (row.setAside && (this.keepRows.has(row.row) || this.options.keep?.includes(row.setAside)))
+      row.setAside = undefined
+    if (row.setAside) row.fault = undefined
+    return row
+  }
+
+  private reasonFor({ row, cells }: DataRow): SetAsideReason | undefined {
+    const { header, typicalFilled } = this.habits
+    if (header.legends.some(({ line }) => line === row)) return 'legend'
+    for (const texts of this.repeats)
+      if (texts.every((text, column) => text === (cells[column]?.text ?? ''))) return 'header'
+    const isAfterGap = this.lastLine > 0 && row > this.lastLine + 1
+    let [filled, numbers] = [0, 0]
+    for (const { type } of cells) {
+      if (type !== 'blank') filled++
+      if (type === 'number') numbers++
+    }
+    const isApart = isAfterGap || this.lastReason === 'footnote' || this.lastReason === 'title'
+    if (isAfterGap) this.totals.startRun()
+    const verdict = this.totals.judge(cells, isAfterGap)
+    if (verdict === 'total' && (filled > 1 || numbers > 0)) return 'total'
+    if (typicalFilled > 1 && (filled <= 2 || filled * 2 <= typicalFilled)) {
+      const note = this.asNote(cells, filled, numbers, isApart)
+      if (note) return note
+    }
+    if (verdict === 'suspect' && !this.keepRows.has(row) && !this.setAsideRows.has(row))
+      this.warn(`Row ${row} looks like a total but is not the sum of the rows above, so it is read as data.`)
+    if (isApart && numbers === 0 && this.headsAnotherTable(cells)) {
+      this.warn(`Row ${row} seems to head another table, whose rows are read under the first one's columns.`)
+      return 'header'
+    }
+    return undefined
+  }
+
+  private asNote(
+    cells: Cell[],
+    filled: number,
+    numbers: number,
+    isApart: boolean,
+  ): SetAsideReason | undefined {
+    const { columns, typicalFilled } = this.habits
+    const column = cells.findIndex(({ text }) => text)
+    const first = cells[column]
+    if (first?.type !== 'text') return undefined
+    const isMarked = NOTE_OPENING.test(first.text) && !/^#\w/.test(first.text)
+    const isNarrow = filled < typicalFilled
+    if (isMarked && numbers === 0 && (isNarrow || isApart)) return 'footnote'
+    if (first.text.endsWith(':') && isNarrow) return 'title'
+    // A lone code is a row that lacks the rest.
+    if (numbers > 0 || /^\S*\d\S*$/.test(first.text.slice(0, 40))) return undefined
+    const isOutOfPlace = columns[column]?.type !== 'text'
+    if (filled === 1) return typicalFilled > 2 || isApart || isOutOfPlace ? 'title' : undefined
+    const hasDate = cells.some(({ type }) => type === 'date')
+    const hasFigures = columns.some(({ type }) => type === 'number')
+    return isApart && hasFigures && !hasDate && filled * 2 <= typicalFilled ? 'footnote' : undefined
+  }
+
+  private headsAnotherTable(cells: Cell[]): boolean {
+    const overValues = cells.filter(
+      ({ text }, column) => text && this.habits.columns[column]?.type !== 'text',
+    )
+    return (
+      overValues.length > 1 && overValues.every(({ text }) => !/\d/.test(text) && !PLACEHOLDER.test(text))
+    )
+  }
+}

@@ -1,0 +1,57 @@
+import { splitRow } from '@/lib/tables/cells'
+import { MAX_HEADER_LENGTH, readRows, SEPARATORS } from '@/lib/tables/delimited'
+import { refuseOtherText } from '@/lib/tables/refusals'
+import { type Bytes, firstItems, ROWS_SEARCHED_FOR_HEADER, type Sheet } from '@/lib/tables/table'
+import { detectEncoding, readLines } from '@/lib/tables/text'
+import { readNumber } from './numbers'
+
+const SEPARATOR_HINT = /^"?sep=(.)"?$/i
+// What is left in a cell by splitting at the wrong separator. Commas of prose and numbers are not.
+const LEFTOVER = /[\t|]|;(?! )|,(?![ \d])|[^\d\s],\d/
+
+/** Delimited text as a workbook's only sheet. */
+export async function openTextSheet(bytes: Bytes, givenEncoding?: string) {
+  const { encoding, guessedFrom } = await detectEncoding(bytes, givenEncoding)
+  const top = (await firstItems(readLines(bytes, encoding), ROWS_SEARCHED_FOR_HEADER))
+    .map((line) => line.slice(0, MAX_HEADER_LENGTH))
+    .filter((line) => line.trim())
+  refuseOtherText(top)
+  const separator = SEPARATOR_HINT.exec(top[0] ?? '')?.[1] ?? findSeparator(top)
+  const widths = split(top, separator).map((cells) => cells.length)
+  const width = widths.toSorted((a, b) => a - b)[widths.length >> 1] ?? 0
+  const sheet: Sheet = {
+    name: '',
+    hidden: false,
+    rows: (onProgress) =>
+      readRows(readLines(bytes, encoding, onProgress), 0, { separator, width, trustsQuotes: true }),
+  }
+  return { format: 'csv' as const, sheets: [sheet], encoding, guessedFrom }
+}
+
+function split(lines: string[], separator: string): string[][] {
+  const rows: string[][] = []
+  for (let at = 0; at < lines.length; ) {
+    const { cells, last } = splitRow(lines, at, { separator, width: 0, trustsQuotes: true })
+    rows.push(cells)
+    at = last + 1
+  }
+  return rows
+}
+
+/** The one that gives the most clean cells. A file of one column gets the tab, which it lacks. */
+function findSeparator(lines: string[]): string {
+  const [first = '', ...others] = lines
+  if (!first.includes(',') && others.length > 0 && others.every((line) => readNumber(line.trim())))
+    return '\t'
+  let best = { separator: '\t', score: 0 }
+  // The comma comes last, and so loses a tie, since it is the likeliest to be a cell's own.
+  for (const separator of [...SEPARATORS.filter((mark) => mark !== ','), ',']) {
+    const rows = split(lines, separator).filter((cells) => cells.length > 1)
+    const isSeen = rows.length * 4 >= lines.length || rows.some((cells) => cells.length > 2)
+    const clean = rows.flat().filter((cell) => !LEFTOVER.test(cell) && cell[0] !== '"')
+    // A comma with a space after it is usually prose.
+    const score = clean.reduce((sum, cell) => sum + (separator === ',' && cell[0] === ' ' ? 0.25 : 1), 0)
+    if (isSeen && score > best.score) best = { separator, score }
+  }
+  return best.separator
+}

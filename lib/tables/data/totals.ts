@@ -1,0 +1,128 @@
+import type { Cell } from './types'
+import { totalLabel } from './words'
+
+const TEXTS_SEARCHED_FOR_LABEL = 3
+const STARTS_SEARCHED = 100
+
+/** Where a run of rows began: how many had been added, and each column's sum. */
+interface Start {
+  rows: number
+  sums: Float64Array
+}
+
+/** How a row differs from the row of data before it. */
+interface Difference {
+  label: number
+  /** The columns that it leaves blank and that row filled. */
+  dropped: string
+  newTexts: number
+}
+
+/**
+ * Tells totals from data as the rows go by. A word alone is not proof, since Total also sells fuel,
+ * and nor is a sum alone, since 100 and 200 may be followed by 300. Sums here are floats: they only
+ * recognise a row, and never become a value.
+ */
+export class Totals {
+  private readonly sums: Float64Array
+  private rows = 0
+  private readonly starts: Start[] = []
+  private previous: Cell[] = []
+
+  /**
+   * `usual` says which columns data nearly always fills. `shapes` gathers the `dropped` of sure subtotals,
+   * by which the subtotal of a single row is told from a row that repeats it.
+   */
+  constructor(
+    private readonly usual: boolean[],
+    readonly shapes: Set<string>,
+  ) {
+    this.sums = new Float64Array(usual.length)
+    this.startRun()
+  }
+
+  startRun(): void {
+    if (this.starts.at(-1)?.rows === this.rows) return
+    this.starts.push({ rows: this.rows, sums: this.sums.slice() })
+    if (this.starts.length > STARTS_SEARCHED) this.starts.splice(1, 1)
+  }
+
+  add(cells: Cell[]): void {
+    for (let column = 0; column < this.sums.length; column++) {
+      const cell = cells[column] as Cell
+      if (cell.type === 'number') this.sums[column] = (this.sums[column] as number) + Number(cell.value)
+    }
+    this.rows++
+    this.previous = cells
+  }
+
+  /** `suspect` is data that a person should look at. */
+  judge(cells: Cell[], isAfterGap: boolean): 'total' | 'suspect' | undefined {
+    const difference = this.compare(cells)
+    const { label, dropped, newTexts } = difference
+    if (!label && (!dropped || newTexts > 1)) return undefined
+    const start = this.starts.findLastIndex((start) => this.addsUp(cells, start, difference))
+    if (start >= 0) {
+      if (this.rows - (this.starts[start] as Start).rows > 1 && this.shapes.size < 100)
+        this.shapes.add(dropped)
+      this.starts.length = start + 1
+      return 'total'
+    }
+    const described = cells.filter(({ type }) => type === 'text' || type === 'date').length
+    const missing = this.usual.filter((isUsual, column) => isUsual && cells[column]?.type === 'blank').length
+    if (label === 2) {
+      const isLabelFirst = totalLabel(cells.find(({ text }) => text)?.text ?? '') === 2
+      return described - 1 <= missing && (missing > 0 || isLabelFirst) ? 'total' : 'suspect'
+    }
+    if (label && described === 1 && missing > 1) return 'total'
+    return !label && isAfterGap && described === 0 && missing > 0 ? 'suspect' : undefined
+  }
+
+  private compare(cells: Cell[]): Difference {
+    const difference = { label: 0, dropped: '', newTexts: 0 }
+    let texts = 0
+    for (let column = 0; column < this.sums.length; column++) {
+      const { type, text } = cells[column] as Cell
+      if (type === 'number') continue
+      const before = this.previous[column]?.text
+      if (type === 'blank') {
+        if (before) difference.dropped += `${column},`
+        continue
+      }
+      if (text !== before) difference.newTexts++
+      if (type === 'text' && texts++ < TEXTS_SEARCHED_FOR_LABEL)
+        difference.label = Math.max(difference.label, totalLabel(text))
+    }
+    return difference
+  }
+
+  private addsUp(cells: Cell[], start: Start, { label, dropped, newTexts }: Difference): boolean {
+    const rows = this.rows - start.rows
+    const isKnownShape = dropped !== '' && this.shapes.has(dropped)
+    const fewestRows = label ? (dropped ? 1 : 2) : newTexts ? 3 : isKnownShape ? 1 : 2
+    if (rows < fewestRows) return false
+    let [matches, zeros, others] = [0, 0, 0]
+    for (let column = 0; column < this.sums.length; column++) {
+      const cell = cells[column] as Cell
+      if (cell.type !== 'number') continue
+      const value = Number(cell.value)
+      const error = Math.abs((this.sums[column] as number) - (start.sums[column] as number) - value)
+      // Rounded rows need not add up to their rounded total.
+      const slack = Math.max(
+        0.005,
+        rows > 2 ? Math.min(rows / 2, Math.abs(value) / 10_000) : 0,
+        Math.abs(value) * 1e-11,
+      )
+      const isRepeat = cell.value === this.previous[column]?.value
+      if (error <= slack) {
+        // The rows before may have left this column blank, so that it repeats one value and adds up nothing.
+        if (value === 0 || (isRepeat && rows > 1 && !label && !isKnownShape)) zeros++
+        else matches++
+      }
+      // A total's fractions may be ratios or averages, but a new whole number is the next row's own.
+      else if (!isRepeat) others += Number.isInteger(value) ? 1 : 0.5
+    }
+    if (label) return matches > 0 && (label === 2 || dropped !== '' || matches > others)
+    return matches > others || (isKnownShape && zeros > 0 && others === 0 && newTexts === 0)
+  }
+}
