@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
-import { onlyRow, prepared, type Sql } from '@/lib/platform/postgres'
+import { prepared, type Sql } from '@/lib/platform/postgres'
 import { Problem } from '@/lib/platform/problem'
-import { ADVANCE_HEADS, packed, UNPACK_BATCHES } from './append'
+import { ADVANCE_HEADS, packed, type Receipt, UNPACK_BATCHES } from './append'
 import type { NewMessage, TopicRef } from './message'
 import { type QueueBatch, TopicWriter } from './topic-writer'
 
@@ -12,16 +12,16 @@ const insertStaged = prepared(
    SELECT $1, queue, count, now(), $6, substring($5::bytea FROM start FOR size) FROM run ORDER BY place`,
 )
 
-const placeStaged = prepared<{ placed: number }>(
+const placeStaged = prepared<Receipt['ranges'][number]>(
   'place-staged',
   `WITH run AS (
      SELECT id, queue, count, octet_length(data) AS size, sum(count) OVER (PARTITION BY queue ORDER BY id) AS upto
      FROM batch WHERE topic_id = $1 AND stage = $2
    ), ${ADVANCE_HEADS}, placed AS (
      UPDATE batch b SET stage = NULL, end_offset = head.base + run.upto, time = head.time
-     FROM run JOIN head USING (queue) WHERE b.id = run.id RETURNING b.count
+     FROM run JOIN head USING (queue) WHERE b.id = run.id RETURNING b.queue, head.base, b.count
    )
-   SELECT coalesce(sum(count), 0) AS placed FROM placed`,
+   SELECT queue, base::bigint AS "firstOffset", sum(count) AS count FROM placed GROUP BY queue, base ORDER BY queue`,
 )
 
 /**
@@ -58,9 +58,10 @@ export class Stage {
   }
 
   /** Run it in the transaction that moves the source's position, then send the APPENDED hint. */
-  async commit(transaction: Sql): Promise<void> {
-    const { placed } = onlyRow(await placeStaged(transaction, this.topic.id, this.id))
-    if (placed === this.added) return
+  async commit(transaction: Sql): Promise<Receipt['ranges']> {
+    const ranges = await placeStaged(transaction, this.topic.id, this.id)
+    const placed = ranges.reduce((sum, { count }) => sum + count, 0)
+    if (placed === this.added) return ranges
     const { rowCount } = await transaction.query('SELECT FROM topic WHERE id = $1', [this.topic.id])
     if (rowCount === 0)
       throw new Problem(404, `The topic "${this.topic.name}" was deleted meanwhile. Nothing was published.`)

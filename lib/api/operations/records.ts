@@ -1,1 +1,38 @@
-export const recordOperations = [] as const
+import { z } from 'zod'
+import { operation } from '@/lib/api/operation'
+import { exportQuery, listRecords, recordPage, recordQuery } from '@/lib/sources/datasets/records/browse'
+import { exportRecords } from '@/lib/sources/datasets/records/export'
+import { findingPage, findingQuery, listFindings } from '@/lib/sources/datasets/records/findings'
+import { recordDetail, viewRecord } from '@/lib/sources/datasets/records/record-detail'
+
+export const recordOperations = [
+  operation('GET /datasets/{name}/records', {
+    summary: "List or search a dataset's records, in the order written",
+    needs: ['read', 'bodies'],
+    query: recordQuery,
+    answer: recordPage,
+    run: ({ runtime, params, query }) => listRecords(runtime.sql, params.name, query),
+  }),
+  operation('GET /datasets/{name}/records.csv', {
+    summary: "Download a dataset's records",
+    needs: ['read', 'bodies'],
+    query: exportQuery,
+    streams: ['text/csv'],
+    answer: z.string(),
+    run: ({ runtime, params, query }) => exportRecords(runtime.sql, params.name, query),
+  }),
+  operation('GET /datasets/{name}/records/{id}', {
+    summary: 'Read a record, with its parents and children',
+    needs: ['read', 'bodies'],
+    answer: recordDetail,
+    run: ({ runtime, params }) => viewRecord(runtime.sql, params.name, params.id),
+  }),
+  operation('GET /datasets/{name}/runs/{run}/findings', {
+    summary:
+      "List a run's bad rows, the rows that it set aside or kept apart, and the cells that it left out",
+    needs: ['read', 'bodies'],
+    query: findingQuery,
+    answer: findingPage,
+    run: ({ runtime, params, query }) => listFindings(runtime.sql, params.name, params.run, query),
+  }),
+] as const

@@ -1,0 +1,95 @@
+import { APPENDED } from '@/lib/log/append'
+import { warnSparingly } from '@/lib/platform/logger'
+import { type Sql, transaction } from '@/lib/platform/postgres'
+import type { Runtime } from '@/lib/platform/runtime'
+import {
+  abandonLoad,
+  commitLoad,
+  type Load,
+  openLoad,
+  type SetChange,
+} from '@/lib/sources/datasets/records/loads'
+import { STORED_COLUMNS, type StoredRecord, scanRecords } from '@/lib/sources/datasets/records/stored'
+import { Announcer } from './announcer'
+import type { RecordsJob, RunResult } from './job'
+import { dropVersions, markGone } from './versions'
+
+export type Store = Pick<Runtime, 'sql' | 'hints'>
+
+/** Everything that a run changes, held back for one transaction. */
+export class RunChanges {
+  readonly set: SetChange = { current: 0, gone: 0, fields: [] }
+  /** Batches of ids, one to a line. */
+  readonly superseded: string[] = []
+  private readonly vanished: string[] = []
+
+  /** What `work` has not committed is removed. */
+  static async during(
+    store: Store,
+    job: RecordsJob,
+    fileName: string,
+    work: (changes: RunChanges) => Promise<RunResult>,
+  ): Promise<RunResult> {
+    const announcer = await Announcer.open(store.sql, job)
+    const load = await openLoad(store.sql, job.dataset, job.runId, fileName)
+    try {
+      return await work(new RunChanges(store, job, load, announcer))
+    } catch (error) {
+      await Promise.all([announcer.discard(), abandonLoad(store.sql, job.dataset.id, load)]).catch((cause) =>
+        warnSparingly('Left the remains of a failed run for a later sweep', cause),
+      )
+      throw error
+    }
+  }
+
+  private constructor(
+    readonly store: Store,
+    private readonly job: RecordsJob,
+    readonly load: Load,
+    readonly announcer: Announcer,
+  ) {}
+
+  /** Marks and announces the instance's records that are not `present`, and returns how many. */
+  async retire(instanceId: number, present: (id: string) => boolean): Promise<number> {
+    const { store, load, announcer } = this
+    const owned = { columns: 'r.id', where: 'r.instance_id = $3 AND NOT r.gone', values: [instanceId] }
+    let count = 0
+    for await (const page of scanRecords<{ id: string }>(store.sql, load.committed, owned)) {
+      this.job.signal?.throwIfAborted()
+      const ids = page.flatMap(({ id }) => (present(id) ? [] : id))
+      if (ids.length === 0) continue
+      const { rows } = await store.sql.query<StoredRecord>(
+        `SELECT ${STORED_COLUMNS} FROM dataset_record r JOIN record_load l ON l.id = r.load_id + 0
+         WHERE r.id = ANY($1::uuid[]) AND l.state = 'committed' ORDER BY r.position`,
+        [ids],
+      )
+      await announcer.add(rows.map((record) => announcer.message('gone', record)))
+      this.vanished.push(ids.join('\n'))
+      count += ids.length
+    }
+    this.set.current -= count
+    this.set.gone += count
+    return count
+  }
+
+  async commit(
+    outcome: Omit<RunResult, 'published' | 'ranges'>,
+    alongside?: (sql: Sql) => Promise<void>,
+  ): Promise<RunResult> {
+    const { store, job, load, announcer } = this
+    await announcer.finish()
+    const result = await transaction(store.sql, async (sql) => {
+      await commitLoad(sql, job.dataset.id, load, this.set)
+      for (const ids of this.superseded) await dropVersions(sql, load, ids)
+      for (const ids of this.vanished) await markGone(sql, load, ids)
+      await alongside?.(sql)
+      job.signal?.throwIfAborted()
+      // Late, since it holds up the topic's other producers until the commit.
+      const result = { ...outcome, published: announcer.count, ranges: await announcer.commit(sql) }
+      await job.settle(sql, result)
+      return result
+    })
+    if (result.published > 0) store.hints.send(APPENDED, announcer.topicId)
+    return result
+  }
+}

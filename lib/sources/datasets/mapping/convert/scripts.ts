@@ -1,0 +1,62 @@
+import { JsonDocument } from '@/lib/pipeline/document'
+import { unmarkNumbers } from '@/lib/pipeline/script/big-integers'
+import { Engine, MEMORY_LIMIT_MIB } from '@/lib/pipeline/script/engine'
+import { prepareScript } from '@/lib/pipeline/script/prepare'
+import { syntaxFault } from '@/lib/pipeline/script/syntax'
+import { Problem } from '@/lib/platform/problem'
+import { BLANK, type Value } from '@/lib/sources/datasets/mapping/values'
+import type { Cell } from '@/lib/tables/data-sheet'
+import { Fault, NO_CELL, type Row, type Scope } from './row'
+
+const TIME_LIMIT_MS = 500
+const LIMITS = {
+  time: `ran for more than ${TIME_LIMIT_MS} ms`,
+  memory: `needed more than ${MEMORY_LIMIT_MIB} MiB`,
+  stack: 'overflowed its stack',
+}
+
+export type ScriptCompiler = (source: string, scope: Scope) => (row: Row) => Value
+
+// A number that a double would round reaches the script as text.
+const cellJson = ({ type, value }: Cell) =>
+  type === 'blank'
+    ? BLANK
+    : type === 'number' && String(Number(value)) === value
+      ? value
+      : JSON.stringify(value)
+
+/** Scripts see `row` and `record` in the pipeline's sandbox, and their last expression is the result. */
+export async function startScripts(): Promise<ScriptCompiler> {
+  const engine = await Engine.start()
+  return (source, { columns, fields }) => {
+    const fault = syntaxFault(source)
+    if (fault) throw new Problem(400, `Its script does not compile: ${fault.message}, on line ${fault.line}.`)
+    const plain = prepareScript(source)
+    // The sandbox hands back only the body of a script that gives true, so the result is made that body.
+    const code = `((scope, ...rest) => { const run = ${plain.code}(scope, ...rest)
+      return () => { scope.$body = { result: run() ?? null }; return true } })`
+    const script = { ...plain, code }
+    const members = (names: string[]) => names.map((name) => `${JSON.stringify(name)}:`)
+    const [headers, names] = [members(columns.all.map(({ name }) => name)), members(fields)]
+
+    return ({ cells, values }) => {
+      const row = headers.map((header, index) => header + cellJson(cells[index] ?? NO_CELL))
+      const record = names.map((name, place) => name + values[place])
+      const run = engine.run(
+        script,
+        `[{"row":{${row}},"record":{${record}}},false,null,false]`,
+        TIME_LIMIT_MS,
+      )
+      // Such a script would do the same to every row, so the file stops here.
+      if ('broke' in run) throw new Problem(422, `A script of the mapping ${LIMITS[run.broke]} on one row.`)
+      const answer = new JsonDocument(unmarkNumbers(run.answer, engine.mark))
+      const result = answer.at(['body', 'result'])
+      if (result) return result.text === '""' ? BLANK : result.text
+      const { error, missing } = answer.value as { error?: unknown; missing?: unknown }
+      const cause = missing
+        ? `${missing} is not defined; cells are in row["Header"]`
+        : (error ?? 'no JSON value')
+      throw new Fault(`The script failed: ${String(cause).slice(0, 500)}`)
+    }
+  }
+}

@@ -1,0 +1,65 @@
+import { randomUUID } from 'node:crypto'
+import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { Numbers } from './numbers'
+
+const BLOCK_BYTES = 4 * 1024 * 1024
+export const MAX_LINE_LENGTH = 1_000_000
+
+/** Lines, numbered from 1, of which all but the last few megabytes lie in a temporary file. */
+export class Spool {
+  count = 0
+  private readonly ends = new Numbers(Float64Array)
+  private readonly tail = Buffer.allocUnsafe(BLOCK_BYTES)
+  private tailLength = 0
+  private written = 0
+  private file: number | undefined
+  private block: Buffer | undefined
+  private blockStart = 0
+  private blockEnd = 0
+
+  add(line: string): void {
+    if (this.tailLength + 3 * line.length > BLOCK_BYTES) this.flush()
+    this.tailLength += this.tail.write(line, this.tailLength)
+    this.ends.set(++this.count, this.written + this.tailLength)
+  }
+
+  /** `inOrder` says that the following lines will be wanted next. */
+  get(number: number, inOrder: boolean): string {
+    const start = this.ends.get(number - 1)
+    const end = this.ends.get(number)
+    if (start >= this.written) return this.tail.toString('utf8', start - this.written, end - this.written)
+    if (!this.block || start < this.blockStart || end > this.blockEnd) {
+      if (!inOrder) return this.read(Buffer.allocUnsafe(end - start), start).toString()
+      this.block ??= Buffer.allocUnsafe(BLOCK_BYTES)
+      this.blockStart = start
+      this.blockEnd = Math.min(start + BLOCK_BYTES, this.written)
+      this.read(this.block.subarray(0, this.blockEnd - start), start)
+    }
+    return this.block.toString('utf8', start - this.blockStart, end - this.blockStart)
+  }
+
+  close(): void {
+    if (this.file !== undefined) closeSync(this.file)
+    this.file = undefined
+  }
+
+  private read(into: Buffer, position: number): Buffer {
+    if (readSync(this.file as number, into, 0, into.length, position) < into.length)
+      throw new Error('A temporary file was cut short')
+    return into
+  }
+
+  private flush(): void {
+    if (this.file === undefined) {
+      const path = join(tmpdir(), `millrace-${randomUUID()}`)
+      this.file = openSync(path, 'wx+', 0o600)
+      // Nameless, so that even a killed process leaves nothing behind.
+      unlinkSync(path)
+    }
+    writeFileSync(this.file, this.tail.subarray(0, this.tailLength))
+    this.written += this.tailLength
+    this.tailLength = 0
+  }
+}

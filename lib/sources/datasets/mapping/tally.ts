@@ -1,0 +1,79 @@
+import type { Column, DataRow, SetAsideReason } from '@/lib/tables/data-sheet'
+import { cellAddress } from './columns'
+import { type Finding, noCounts } from './outcome'
+
+export const MAX_FINDINGS_A_KIND = 50_000
+const LONGEST_VALUE = 300
+
+const SET_ASIDE: Record<SetAsideReason, string> = {
+  title: 'It is a title.',
+  total: 'It is a total of other rows.',
+  legend: 'It is a legend.',
+  footnote: 'It is a footnote.',
+  header: 'It repeats the header.',
+  chosen: 'The mapping sets it aside.',
+}
+
+/** What became of rows. */
+export class Tally {
+  readonly counts = noCounts()
+  /** As JSON, since a piece of a cell's text would keep its whole chunk of the file in memory. */
+  private readonly listed: { sheet: number; row: number; json: string }[] = []
+  private readonly found = new Map<Finding['kind'], number>()
+
+  constructor(private readonly sheetNames: string[]) {}
+
+  /** `value` is the row's text unless a column is given. */
+  list(
+    kind: Finding['kind'],
+    sheet: number,
+    { row, cells }: DataRow,
+    { reason, column, field }: { reason: string; column?: Column; field?: string },
+  ): void {
+    const count = (this.found.get(kind) ?? 0) + 1
+    this.found.set(kind, count)
+    if (count > MAX_FINDINGS_A_KIND) return
+    const value = column ? cells[column.index]?.text : cells.flatMap(({ text }) => text || []).join(' | ')
+    const finding: Finding = {
+      kind,
+      sheet: this.sheetNames[sheet] as string,
+      row,
+      cell: column && cellAddress(column.index, row),
+      column: column?.name,
+      field,
+      value: value?.slice(0, LONGEST_VALUE) || undefined,
+      reason: reason.slice(0, 1_000),
+    }
+    this.listed.push({ sheet, row, json: JSON.stringify(finding) })
+  }
+
+  setAside(sheet: number, row: DataRow, reason: SetAsideReason): void {
+    this.counts.filtered++
+    this.list('setAside', sheet, row, { reason: SET_ASIDE[reason] })
+  }
+
+  absorb(other: Tally): void {
+    for (const name of ['read', 'filtered', 'bad'] as const) this.counts[name] += other.counts[name]
+    for (const finding of other.listed) this.listed.push(finding)
+    for (const [kind, count] of other.found) this.found.set(kind, (this.found.get(kind) ?? 0) + count)
+  }
+
+  /** Each as JSON, in the order of the file. */
+  findings(): string[] {
+    return this.listed.sort((a, b) => a.sheet - b.sheet || a.row - b.row).map(({ json }) => json)
+  }
+
+  warnings(): string[] {
+    const separate = this.found.get('separate')
+    const cells = this.found.get('warning')
+    const all = [...this.found.values()].reduce((sum, count) => sum + count, 0)
+    const some = (count: number, noun: string) =>
+      `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`
+    return [
+      separate && `${some(separate, 'row')} with the key of an earlier one stayed separate.`,
+      cells && `${some(cells, 'cell')} could not be used, and the rest of the row was taken.`,
+      all > this.listed.length &&
+        `Of ${some(all, 'finding')}, the first ${this.listed.length.toLocaleString('en')} are listed.`,
+    ].filter((warning) => typeof warning === 'string')
+  }
+}

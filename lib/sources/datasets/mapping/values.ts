@@ -1,0 +1,23 @@
+import { JsonDocument } from '@/lib/pipeline/document'
+
+/** A field's value as JSON text, in which a decimal stays exact. */
+export type Value = string
+export type Fields = Map<string, Value>
+
+export const BLANK = 'null'
+
+export const isNumber = (value: Value) => /^[-\d]/.test(value)
+export const textOf = (value: Value): string =>
+  value === BLANK ? '' : value[0] === '"' ? JSON.parse(value) : value
+
+export function readFields(json: string): Fields {
+  const fields: Fields = new Map()
+  for (const [name, { text }] of new JsonDocument(json).fields ?? []) fields.set(name, text)
+  return fields
+}
+
+export function writeFields(fields: Fields): string {
+  let json = ''
+  for (const [name, value] of fields) json += `${json && ','}${JSON.stringify(name)}:${value}`
+  return `{${json}}`
+}
