@@ -9,13 +9,6 @@ export function spellingsOf(ref: ColumnRef): string[] {
   return [(typeof ref === 'object' && 'number' in ref ? ref.name : ref) ?? []].flat()
 }
 
-export function cellAddress(column: number, row: number): string {
-  let letters = ''
-  for (let rest = column + 1; rest > 0; rest = Math.floor((rest - 1) / 26))
-    letters = String.fromCharCode(65 + ((rest - 1) % 26)) + letters
-  return letters + row
-}
-
 /** Finds the columns that a mapping names, and remembers which it found and which it did not. */
 export class SheetColumns {
   readonly found = new Set<string>()

@@ -1,5 +1,5 @@
+import { columnLetters } from '@/lib/tables/data/header'
 import type { Column, DataRow, SetAsideReason } from '@/lib/tables/data-sheet'
-import { cellAddress } from './columns'
 import { type Finding, noCounts } from './outcome'
 
 export const MAX_FINDINGS_A_KIND = 50_000
@@ -38,7 +38,7 @@ export class Tally {
       kind,
       sheet: this.sheetNames[sheet] as string,
       row,
-      cell: column && cellAddress(column.index, row),
+      cell: column && columnLetters(column.index) + row,
       column: column?.name,
       field,
       value: value?.slice(0, LONGEST_VALUE) || undefined,
