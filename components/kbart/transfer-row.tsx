@@ -2,35 +2,13 @@ import { useApi } from '@/components/api/hooks'
 import { FormDialog } from '@/components/form/form-dialog'
 import { Button } from '@/components/ui/button'
 import { DialogButton } from '@/components/ui/dialog'
-import { formatBytes } from '@/components/ui/format'
-import { ProgressBar } from '@/components/ui/progress-bar'
+import { SendingFile } from '@/components/ui/drop-area'
 import { Notice } from '@/components/ui/states'
 import { sendFile, type Transfer } from './transfers'
 
 export function TransferRow({ transfer }: { transfer: Transfer }) {
-  const { file, sent, error, cancel } = transfer
-  if (!error) {
-    return (
-      <Notice
-        tone="accent"
-        title={file.name}
-        action={
-          <Button small onClick={cancel}>
-            Cancel
-          </Button>
-        }
-      >
-        <p className="mb-1">
-          Sent {formatBytes(Math.round(sent * file.size))} of {formatBytes(file.size)}
-        </p>
-        <ProgressBar
-          label={`Sending ${file.name}`}
-          total={1}
-          parts={[{ value: sent, className: 'bg-accent' }]}
-        />
-      </Notice>
-    )
-  }
+  const { file, error, cancel } = transfer
+  if (!error) return <SendingFile {...transfer} />
   const needsFields = error.errors.length > 0
   const describe = needsFields && (
     <DialogButton

@@ -1,5 +1,6 @@
 import { useSyncExternalStore } from 'react'
-import { ApiError } from '@/components/api/client'
+import type { ApiError } from '@/components/api/client'
+import { postFile } from '@/components/api/send-file'
 
 /** A file on its way to the server. */
 export interface Transfer {
@@ -33,34 +34,23 @@ function subscribe(listener: () => void) {
 const current = () => transfers
 export const useTransfers = () => useSyncExternalStore(subscribe, current, current)
 
-/** Resolves when the server has taken the file or refused it. `fetch` cannot report what it has sent. */
+/** Resolves when the server has taken the file or refused it. */
 export function sendFile(file: File, given: Record<string, unknown>): Promise<void> {
   const fields = Object.fromEntries(Object.entries(given).filter(([, value]) => value))
   const id = ++lastId
   const update = (news: Partial<Transfer>) =>
     change(transfers.map((each) => (each.id === id ? { ...each, ...news } : each)))
   const remove = () => change(transfers.filter((each) => each.id !== id))
-  const request = new XMLHttpRequest()
-  const form = new FormData()
-  for (const [name, value] of Object.entries(fields)) form.append(name, String(value))
-  form.append('file', file)
+  const aborter = new AbortController()
   const cancel = () => {
-    request.abort()
+    aborter.abort()
     remove()
   }
   change([...transfers, { id, file, fields, sent: 0, cancel }])
 
-  const send = (resolve: () => void) => {
-    if (!transfers.some((each) => each.id === id)) return resolve()
-    request.upload.onprogress = ({ loaded, total }) => update({ sent: loaded / total })
-    request.onloadend = () => {
-      if (request.status === 202) remove()
-      else update({ error: ApiError.fromAnswer(request.status, request.responseText) })
-      resolve()
-    }
-    request.open('POST', '/api/v1/kbart/uploads')
-    request.send(form)
-  }
-  lastSent = lastSent.then(() => new Promise(send))
+  const sending = { fields, onProgress: (sent: number) => update({ sent }), signal: aborter.signal }
+  lastSent = lastSent.then(() =>
+    postFile('POST /kbart/uploads', file, sending).then(remove, (error) => update({ error })),
+  )
   return lastSent
 }

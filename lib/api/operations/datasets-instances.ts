@@ -1,14 +1,14 @@
 import { z } from 'zod'
 import { operation } from '@/lib/api/operation'
-import { listQuery, pageOf } from '@/lib/platform/schemas'
+import { pageOf } from '@/lib/platform/schemas'
 import { deleteInstance, putInstance } from '@/lib/sources/datasets/instances'
 import { instanceSettings } from '@/lib/sources/datasets/settings'
-import { instanceView, listInstances, viewInstance } from '@/lib/sources/datasets/views'
+import { instanceListQuery, instanceView, listInstances, viewInstance } from '@/lib/sources/datasets/views'
 
 export const instanceOperations = [
   operation('GET /datasets/{name}/instances', {
     summary: "List a dataset's files, newest first",
-    query: listQuery,
+    query: instanceListQuery,
     answer: pageOf(instanceView),
     run: ({ runtime, params, query }) => listInstances(runtime, params.name, query),
   }),

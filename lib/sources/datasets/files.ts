@@ -19,7 +19,12 @@ export const fileView = z.object({
 export type DatasetFile = z.output<typeof fileView>
 
 export const fileAddress = z.strictObject({
-  url: outboundUrl,
+  url: outboundUrl.meta({
+    destination: true,
+    title: 'Or its address',
+    description: 'Millrace fetches it now, and then on a schedule.',
+    placeholder: 'https://example.org/invoices.xlsx',
+  }),
   foundAt: outboundUrl.optional().describe('The catalogue or listing that named `url`, if one did.'),
   ...accessFields,
 })

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { Runtime } from '@/lib/platform/runtime'
-import { type ListQuery, sortedListQuery } from '@/lib/platform/schemas'
+import { listQuery, sortedListQuery } from '@/lib/platform/schemas'
 import { selectPage } from '@/lib/platform/select-page'
 import { masked, settingsOf } from './datasets'
 import { fileView } from './files'
@@ -98,12 +98,21 @@ function presentInstance(
   return { ...instanceState.parse(row), outdated, ...maskedInstance(settingsOfInstance(runtime, row)) }
 }
 
-export async function listInstances(runtime: Runtime, name: string, query: ListQuery) {
+export const instanceListQuery = listQuery.extend({
+  failing: z.stringbool().default(false).describe('Keeps those whose latest run failed.'),
+})
+
+export async function listInstances(
+  runtime: Runtime,
+  name: string,
+  query: z.output<typeof instanceListQuery>,
+) {
   const dataset = await findDataset(runtime.sql, name)
   const { items, total } = await selectPage<InstanceRow>(
     runtime.sql,
-    `${SELECT_INSTANCES} AND strpos(lower(concat_ws(' ', i.name, i.description, i.url)), lower($2)) > 0`,
-    [dataset.id, query.search],
+    `${SELECT_INSTANCES} AND strpos(lower(concat_ws(' ', i.name, i.description, i.url)), lower($2)) > 0
+       AND (NOT $3 OR i.id IN (SELECT i.id FROM ${FAILING_INSTANCES} WHERE i.dataset_id = $1))`,
+    [dataset.id, query.search, query.failing],
     { ...query, sort: 'id', direction: 'desc', tieBreak: 'name' },
   )
   return { items: items.map((row) => presentInstance(runtime, dataset, row)), total }

@@ -1,0 +1,71 @@
+import { Download } from 'lucide-react'
+import { useState } from 'react'
+import { toast } from 'sonner'
+import { api } from '@/components/api/client'
+import { useAction } from '@/components/api/hooks'
+import { postFile } from '@/components/api/send-file'
+import { Form } from '@/components/form/form'
+import { bodyFrom, useBodySchema, type Values } from '@/components/form/schema'
+import { SchemaFields } from '@/components/form/schema-fields'
+import { Button } from '@/components/ui/button'
+import { DropArea, SendingFile } from '@/components/ui/drop-area'
+import { Loaded } from '@/components/ui/states'
+import type { StoredFile } from './save'
+
+export function UploadFile({ title, onStored }: { title: string; onStored(file: StoredFile): void }) {
+  const [sending, setSending] = useState<Parameters<typeof SendingFile>[0]>()
+  async function send([file, ...others]: File[]) {
+    if (!file) return
+    if (others.length > 0)
+      return void toast.error('Drop one file. More can be added to the dataset afterwards.')
+    const aborter = new AbortController()
+    const onProgress = (sent: number) => setSending({ file, sent, cancel: () => aborter.abort() })
+    onProgress(0)
+    await postFile('POST /dataset-files', file, { onProgress, signal: aborter.signal }).then(
+      onStored,
+      (error) => aborter.signal.aborted || toast.error(error.message),
+    )
+    setSending(undefined)
+  }
+  return sending ? (
+    <SendingFile {...sending} />
+  ) : (
+    <DropArea title={title} hint="Excel, OpenDocument, CSV or TSV" onFiles={send} />
+  )
+}
+
+export interface Picked {
+  file: StoredFile
+  /** The address and credentials that it was fetched with. */
+  address?: Values
+}
+
+/** A file from the user's machine, or from an address. */
+export function FilePicker({ onPicked }: { onPicked(picked: Picked): void }) {
+  const schema = useBodySchema('POST /dataset-files')
+  const [values, setValues] = useState<Values>({})
+  const fetchFile = useAction(
+    async (address: Values) => ({ address, file: await api('POST /dataset-files', { body: address }) }),
+    { inline: true, onDone: onPicked },
+  )
+  return (
+    <div className="grid grid-cols-[repeat(auto-fit,minmax(min(20rem,100%),1fr))] items-start gap-5">
+      <UploadFile title="Drop a spreadsheet here, or choose one" onStored={(file) => onPicked({ file })} />
+      <Loaded query={schema}>
+        {(loaded) => (
+          <Form
+            error={fetchFile.error}
+            onSubmit={() => fetchFile.mutate(bodyFrom(loaded, values) as Values)}
+            buttons={
+              <Button type="submit" busy={fetchFile.isPending}>
+                <Download /> Fetch
+              </Button>
+            }
+          >
+            <SchemaFields schema={loaded} values={values} onChange={setValues} omit={['foundAt']} />
+          </Form>
+        )}
+      </Loaded>
+    </div>
+  )
+}

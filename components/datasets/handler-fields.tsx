@@ -1,0 +1,90 @@
+import dynamic from 'next/dynamic'
+import { useMemo } from 'react'
+import { Field } from '@/components/form/field'
+import { bodyFrom, type Schema, type Values, variantOf } from '@/components/form/schema'
+import { SchemaFields } from '@/components/form/schema-fields'
+import { Choice } from '@/components/ui/choice'
+import { Loading } from '@/components/ui/states'
+import { syntaxFault } from '@/lib/pipeline/script/syntax'
+import { HANDLER_NAMES } from './status'
+
+const ScriptEditor = dynamic(() => import('@/components/scripts/script-editor'), {
+  ssr: false,
+  loading: Loading,
+})
+
+const FIRST_SCRIPT = 'return links.filter((link) => /\\.(xlsx?|ods|csv)$/i.test(link.url))'
+const ACCESS = ['handler.auth', 'handler.headers']
+
+interface HandlerProps {
+  /** Of the whole dataset. */
+  schema: Schema
+  value: Values
+  onChange(handler: Values): void
+}
+
+export const handlerBody = (schema: Schema, value: Values) =>
+  bodyFrom(schema.properties?.handler ?? {}, value) as Values
+
+export function HandlerChoice({ value, onChange }: Omit<HandlerProps, 'schema'>) {
+  return (
+    <Choice
+      label="How files are found"
+      value={String(value.type)}
+      options={Object.entries(HANDLER_NAMES)}
+      onChange={(type) =>
+        type === value.type || onChange({ type, ...(type === 'script' && { script: FIRST_SCRIPT }) })
+      }
+    />
+  )
+}
+
+export function HandlerFields({ schema, value, onChange }: HandlerProps) {
+  const handler = variantOf(schema.properties?.handler ?? {}, value) ?? {}
+  const fields = (omit: string[]) => (
+    <SchemaFields
+      schema={{ properties: { handler } }}
+      values={{ handler: value }}
+      onChange={(next) => onChange(next.handler as Values)}
+      omit={omit}
+    />
+  )
+  if (value.type !== 'script') return fields([])
+  return (
+    <>
+      {fields(ACCESS)}
+      <ListingScript
+        source={String(value.script ?? '')}
+        onChange={(script) => onChange({ ...value, script })}
+      />
+      {fields(['handler.url', 'handler.editions'])}
+    </>
+  )
+}
+
+function ListingScript({ source, onChange }: { source: string; onChange(source: string): void }) {
+  const faults = useMemo(() => {
+    const fault = syntaxFault(source)
+    return fault ? [{ ...fault, severity: 'error' as const }] : []
+  }, [source])
+  const help = (
+    <>
+      It has the page as <code>text</code>, <code>json</code> and <code>links</code>, each with a{' '}
+      <code>url</code> and a <code>name</code>. Return the files, oldest first.
+    </>
+  )
+  return (
+    <Field name="handler.script" label="Script" help={help}>
+      {(control) => (
+        <ScriptEditor
+          value={source}
+          onChange={onChange}
+          fields={undefined}
+          faults={faults}
+          control={control}
+          minHeight="6rem"
+        />
+      )}
+    </Field>
+  )
+}

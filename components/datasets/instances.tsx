@@ -1,0 +1,160 @@
+import { Columns3, Pencil, Play, Plus, Trash2 } from 'lucide-react'
+import { api } from '@/components/api/client'
+import { useAction, useApi } from '@/components/api/hooks'
+import { links } from '@/components/api/links'
+import { Badge } from '@/components/ui/badge'
+import { Button, ButtonLink } from '@/components/ui/button'
+import { ConfirmButton, DialogButton } from '@/components/ui/dialog'
+import { List } from '@/components/ui/list'
+import { EmptyState } from '@/components/ui/states'
+import type { Column } from '@/components/ui/table'
+import { RelativeTime } from '@/components/ui/time'
+import { useListState } from '@/components/ui/url-state'
+import { InstanceDialog } from './instance-dialog'
+import type { Dataset, Instance } from './save'
+import { isUnfinished, RunCell } from './status'
+
+export const mappingLink = (dataset: string, instance: string) =>
+  `${links.dataset(dataset)}?${new URLSearchParams({ view: 'mapping', instance })}`
+
+export function Instances({ dataset: { name, active, handlerType, busy } }: { dataset: Dataset }) {
+  const list = useListState()
+  const failing = list.get('failing')
+  const query = useApi(
+    'GET /datasets/{name}/instances',
+    { params: { name }, query: { ...list.query, failing } },
+    { every: 1_000 },
+  )
+  const add = (
+    <DialogButton small dialog={(close) => <InstanceDialog dataset={name} onClose={close} />}>
+      <Plus /> Add a file
+    </DialogButton>
+  )
+  const showAll = (
+    <Button small onClick={() => list.set({ failing: undefined })}>
+      Show all
+    </Button>
+  )
+  const columns: Column<Instance>[] = [
+    { title: 'Instance', cell: (instance) => <About instance={instance} /> },
+    { title: 'Latest run', cell: ({ lastRun }) => <RunCell dataset={name} run={lastRun} /> },
+    {
+      title: 'Next',
+      minor: true,
+      numeric: true,
+      cell: (instance) => <Next instance={instance} active={active} />,
+    },
+    {
+      title: 'Actions',
+      untitled: true,
+      numeric: true,
+      cell: (instance) => <Actions dataset={name} instance={instance} />,
+    },
+  ]
+  return (
+    <List
+      title={failing ? 'Failing instances' : 'Instances'}
+      list={list}
+      query={query}
+      columns={columns}
+      keyOf={(instance) => instance.name}
+      actions={failing ? showAll : add}
+      empty={
+        failing ? (
+          <EmptyState title="No instance is failing" />
+        ) : (
+          <EmptyState title={busy ? 'Looking for files…' : 'No files yet'} action={add}>
+            {handlerType !== 'manual' &&
+              !busy &&
+              'The search found none. Test it under Settings to see what it passes over.'}
+          </EmptyState>
+        )
+      }
+    />
+  )
+}
+
+function About({
+  instance: { name, url, file, mapping, kbart, incremental, outdated },
+}: {
+  instance: Instance
+}) {
+  return (
+    <div className="min-w-32 wrap-anywhere">
+      <p className="flex flex-wrap items-center gap-x-2">
+        <span className="font-medium">{name}</span>
+        {(mapping || kbart) && <Badge>Own mapping</Badge>}
+        {incremental && <Badge>Incremental</Badge>}
+        {outdated && <Badge tone="warn">Read by an earlier mapping</Badge>}
+      </p>
+      <p className="line-clamp-1 text-xs text-muted">{url ?? `Uploaded as ${file?.name}`}</p>
+    </div>
+  )
+}
+
+function Next({
+  instance: { leaving, expired, dueAt, lastRun },
+  active,
+}: {
+  instance: Instance
+  active: boolean
+}) {
+  const word = (leaving && 'Being deleted') || (isUnfinished(lastRun) && 'Now') || (expired && 'Expired')
+  if (word) return <span className="text-muted">{word}</span>
+  if (active && dueAt && Date.parse(dueAt) < Date.now()) return 'Due'
+  return <RelativeTime time={active ? dueAt : null} never="When asked" />
+}
+
+function Actions({ dataset, instance }: { dataset: string; instance: Instance }) {
+  const { name, foundAt, processedAt, leaving } = instance
+  const params = { name: dataset, instance: name }
+  const run = useAction(() => api('POST /datasets/{name}/instances/{instance}/run', { params }))
+  const look = (label: string) => ({ small: true, look: 'quiet' as const, 'aria-label': label })
+  const consequences = [
+    processedAt
+      ? 'Its records are marked as gone, and a message says so for each.'
+      : 'It has given no records.',
+    foundAt && 'The next search will find it again if it is still there.',
+    'To stop fetching it and keep its records, let it expire instead.',
+  ]
+  if (leaving) return null
+  return (
+    <div className="flex justify-end gap-0.5">
+      <span title="Run now">
+        <Button {...look(`Run ${name}`)} busy={run.isPending} onClick={() => run.mutate()}>
+          <Play />
+        </Button>
+      </span>
+      <ButtonLink
+        {...look(`Mapping of ${name}`)}
+        title="Mapping"
+        prefetch={false}
+        href={mappingLink(dataset, name)}
+      >
+        <Columns3 />
+      </ButtonLink>
+      <span title="Edit">
+        <DialogButton
+          {...look(`Edit ${name}`)}
+          dialog={(close) => <InstanceDialog dataset={dataset} instance={instance} onClose={close} />}
+        >
+          <Pencil />
+        </DialogButton>
+      </span>
+      <span title="Delete">
+        <ConfirmButton
+          {...look(`Delete ${name}`)}
+          confirm={{
+            title: `Delete ${name}?`,
+            consequence: consequences.filter(Boolean).join(' '),
+            verb: 'Delete instance',
+            run: () => api('DELETE /datasets/{name}/instances/{instance}', { params }),
+            done: ({ run }) => (run ? 'Its records are being withdrawn.' : 'The instance is deleted.'),
+          }}
+        >
+          <Trash2 />
+        </ConfirmButton>
+      </span>
+    </div>
+  )
+}

@@ -1,0 +1,141 @@
+'use client'
+
+import { Play } from 'lucide-react'
+import { useRouter } from 'next/navigation'
+import { useRef, useState } from 'react'
+import { api, exists, fieldError } from '@/components/api/client'
+import { useAction } from '@/components/api/hooks'
+import { links } from '@/components/api/links'
+import { TextField } from '@/components/form/field'
+import { Form } from '@/components/form/form'
+import { NAME_HELP } from '@/components/form/new-resource'
+import { type Schema, useBodySchema, type Values } from '@/components/form/schema'
+import { SchemaFields } from '@/components/form/schema-fields'
+import { Button } from '@/components/ui/button'
+import { Card, Page } from '@/components/ui/page'
+import { Loaded } from '@/components/ui/states'
+import { nameFrom } from '@/lib/sources/datasets/instance-name'
+import type { Picked } from './file-picker'
+import { HandlerChoice, handlerBody } from './handler-fields'
+import { HandlerFiles, OwnFile } from './new-dataset-files'
+import { ReaderEditor } from './reader-editor'
+import { generalSettings, type Reader } from './save'
+
+const NO_READER: Reader = { mapping: null, kbart: null }
+
+export function NewDatasetPage() {
+  const schema = useBodySchema('PUT /datasets/{name}')
+  return (
+    <Page
+      title="New dataset"
+      trail={[['Datasets', '/datasets']]}
+      description="Say where its files come from, check the records that they give, and start it."
+    >
+      <Loaded query={schema}>{(loaded) => <Steps schema={loaded} />}</Loaded>
+    </Page>
+  )
+}
+
+function Steps({ schema }: { schema: Schema }) {
+  const router = useRouter()
+  const [handler, setHandler] = useState<Values>({ type: 'manual' })
+  const [picked, setPicked] = useState<Picked>()
+  const [reader, setReader] = useState(NO_READER)
+  const [values, setValues] = useState<Values>({})
+  const [typedName, setTypedName] = useState<string>()
+  // If its instance was refused, the dataset is there already, and a second try may overwrite it.
+  const created = useRef<string>(undefined)
+  const isManual = handler.type === 'manual'
+  const shownName = typedName ?? (picked ? nameFrom(picked.file.name) : '')
+  const name = shownName.trim()
+
+  function pick(next: Picked | undefined) {
+    setPicked(next)
+    if (!next) setReader(NO_READER)
+  }
+
+  async function create() {
+    const params = { name }
+    if (/^\.{0,2}$/.test(name)) throw fieldError('name', 'Enter a name')
+    if (created.current !== name && (await exists(api('GET /datasets/{name}', { params }))))
+      throw fieldError('name', 'There is already a dataset with this name')
+    const body = { ...generalSettings(schema, values), ...reader, handler: handlerBody(schema, handler) }
+    await api('PUT /datasets/{name}', { params, body })
+    created.current = name
+    if (!isManual || !picked) return
+    await api('PUT /datasets/{name}/instances/{instance}', {
+      params: { name, instance: nameFrom(picked.file.name) },
+      body: picked.address ?? { fileId: picked.file.id },
+    })
+  }
+  const save = useAction(create, { inline: true, onDone: () => router.push(links.dataset(name)) })
+
+  return (
+    <>
+      <Card title="Files" padded>
+        <div className="flex flex-col gap-4">
+          <HandlerChoice
+            value={handler}
+            onChange={(next) => {
+              setHandler(next)
+              setPicked(undefined)
+            }}
+          />
+          {isManual ? (
+            <OwnFile picked={picked} onPicked={pick} />
+          ) : (
+            <HandlerFiles
+              key={String(handler.type)}
+              schema={schema}
+              handler={handler}
+              onChange={setHandler}
+              picked={picked}
+              onPicked={pick}
+            />
+          )}
+        </div>
+      </Card>
+      {picked && (
+        <ReaderEditor
+          value={reader}
+          onChange={setReader}
+          fileId={picked.file.id}
+          recordType={(values.recordType as string | undefined) ?? null}
+        />
+      )}
+      {(picked || !isManual) && (
+        <Card title="Name and schedule" padded>
+          <div className="max-w-2xl">
+            <Form
+              error={save.error}
+              onSubmit={() => save.mutate()}
+              buttons={
+                <Button
+                  type="submit"
+                  look={picked ? 'primary' : 'plain'}
+                  busy={save.isPending || save.isSuccess}
+                >
+                  <Play /> Create and run
+                </Button>
+              }
+            >
+              <TextField
+                name="name"
+                label="Name"
+                help={`${NAME_HELP} Its topic gets the same name.`}
+                value={shownName}
+                onChange={setTypedName}
+              />
+              <SchemaFields
+                schema={schema}
+                values={values}
+                onChange={setValues}
+                omit={isManual && !picked?.address ? ['handler', 'periodicity'] : ['handler']}
+              />
+            </Form>
+          </div>
+        </Card>
+      )}
+    </>
+  )
+}

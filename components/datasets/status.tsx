@@ -1,0 +1,71 @@
+import Link from 'next/link'
+import type { Answer } from '@/components/api/client'
+import { links } from '@/components/api/links'
+import { Badge } from '@/components/ui/badge'
+import { counted, formatCount } from '@/components/ui/format'
+
+export type Run = Answer<'GET /datasets/{name}/runs'>['items'][number]
+type Summary = Answer<'GET /datasets'>['items'][number]
+
+export const HANDLER_NAMES = {
+  manual: 'A file or address',
+  ckan: 'CKAN catalogue',
+  template: 'Dated addresses',
+  script: 'Script',
+}
+
+export const ROW_FATES = ['new', 'updated', 'merged', 'unchanged', 'filtered', 'bad'] as const
+
+export const isUnfinished = (run: Run | null) => run?.status === 'queued' || run?.status === 'running'
+
+export function DatasetStatus({ dataset }: { dataset: Summary }) {
+  if (dataset.busy) return <Badge tone="accent">Running</Badge>
+  if (!dataset.active) return <Badge>Paused</Badge>
+  if (dataset.failing > 0 || dataset.discoveryError) return <Badge tone="bad">Failing</Badge>
+  return dataset.instances > 0 ? <Badge tone="good">Active</Badge> : <Badge tone="warn">No files</Badge>
+}
+
+export function RunStatus({ run: { status, phase, progress, counts, uploadStatus } }: { run: Run }) {
+  if (status === 'running') {
+    const share = progress > 0 ? `, ${Math.round(progress * 100)}%` : ''
+    return <Badge tone="accent">{`${phase === 'downloading' ? 'Downloading' : 'Running'}${share}`}</Badge>
+  }
+  if (status === 'queued') return <Badge tone="accent">Waiting</Badge>
+  if (status === 'failed') return <Badge tone="bad">Failed</Badge>
+  if (status === 'skipped') return <Badge>Unchanged</Badge>
+  if (status === 'cancelled' || uploadStatus === 'refused') return <Badge>Cancelled</Badge>
+  if (uploadStatus === 'checking') return <Badge tone="accent">KBART is checking</Badge>
+  if (uploadStatus === 'held') return <Badge tone="warn">Held by KBART</Badge>
+  return counts?.bad ? <Badge tone="warn">Done, with bad rows</Badge> : <Badge tone="good">Done</Badge>
+}
+
+export function runTitle({ kind, instance }: Run): string {
+  if (kind === 'again') return 'Current contents, again'
+  return kind === 'withdraw' ? `Withdrawal of ${instance}` : (instance ?? '')
+}
+
+/** What came of a run, in one line. */
+export function outcomeOf({ kind, status, reason, counts, published, uploadId }: Run): string {
+  if (reason || status !== 'succeeded') return reason ?? ''
+  if (uploadId) return 'Handed to the KBART intake'
+  if (kind !== 'import' || !counts) return `${counted(published, 'record')} published`
+  const parts = [...ROW_FATES, 'gone' as const].filter((fate) => counts[fate] > 0)
+  return parts.map((fate) => `${formatCount(counts[fate])} ${fate}`).join(', ') || 'No rows'
+}
+
+/** A run's status over its outcome, which leads to its page. */
+export function RunCell({ dataset, run }: { dataset: string; run: Run | null }) {
+  if (!run) return <span className="text-muted">None yet</span>
+  return (
+    <Link
+      href={links.datasetRun(dataset, run.id)}
+      prefetch={false}
+      className="group flex flex-wrap items-center gap-x-2"
+    >
+      <RunStatus run={run} />
+      <span className="line-clamp-2 text-xs text-muted wrap-anywhere group-hover:underline">
+        {outcomeOf(run)}
+      </span>
+    </Link>
+  )
+}
