@@ -128,7 +128,11 @@ export async function deleteInstance(
       const before = maskedInstance(settingsOfInstance(runtime, instance))
       await audit(sql, { action: 'dataset-instance.delete', resource: `${datasetName}/${name}`, before })
     }
-    if (!instance.memory) {
+    const imports = await sql.query(
+      'SELECT FROM dataset_run WHERE instance_id = $1 AND counts IS NOT NULL LIMIT 1',
+      [instance.id],
+    )
+    if (imports.rowCount === 0) {
       await sql.query('DELETE FROM dataset_instance WHERE id = $1', [instance.id])
       return [dataset.id, null]
     }

@@ -35,7 +35,7 @@ export const datasetSummary = z.object({
   lastRun: runSummary.nullable(),
   discoveredAt: storedTime.nullable(),
   discoveryError: z.string().nullable(),
-  found: z.number().describe('Files that the latest search found.'),
+  found: z.number().describe('Files that the latest search found. A template counts only new ones.'),
 })
 export const datasetView = datasetSummary.extend(datasetFields).extend({ topic: z.string() })
 export const datasetListQuery = sortedListQuery('name', 'publisher', 'instances', 'nextAt')

@@ -15,7 +15,7 @@ const SEARCH_MINUTES = 10
 const MAX_LISTING_BYTES = 16 * 1024 * 1024
 
 interface DiscoverOptions {
-  known?: ReadonlySet<string>
+  known?: Search['known']
   signal: AbortSignal
 }
 
@@ -23,7 +23,7 @@ interface DiscoverOptions {
 export async function discover(
   runtime: Runtime,
   handler: Handler,
-  { known = new Set(), signal }: DiscoverOptions,
+  { known = new Map(), signal }: DiscoverOptions,
 ): Promise<Discovery> {
   if (handler.type === 'manual') return { files: [], passedOver: [], logs: [], error: null }
   const deadline = performance.now() + SEARCH_MINUTES * 60_000

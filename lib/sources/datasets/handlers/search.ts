@@ -10,8 +10,8 @@ export class Search {
 
   constructor(
     readonly get: (url: string, typedUrl: string, headers?: Record<string, string>) => Promise<Fetched>,
-    /** The keys of the files that are instances already. */
-    readonly known: ReadonlySet<string>,
+    /** The addresses of the files that are instances already, by key. */
+    readonly known: ReadonlyMap<string, string>,
     readonly today: Date,
   ) {}
 

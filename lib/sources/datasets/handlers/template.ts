@@ -14,18 +14,24 @@ interface Period {
   month: number
 }
 
-/** Tries each year or month that has no instance yet, newest first. */
+/** Tries each year or month that has no instance at one of its addresses yet, newest first. */
 export async function findByTemplate({ urls, fromYear, editions }: HandlerOf<'template'>, search: Search) {
   const periods = periodsOf(search, fromYear, urls.some(isMonthly))
-  const open = periods.filter(({ key }) => !search.known.has(key)).reverse()
-
-  async function tryPeriod({ key, year, month }: Period) {
-    const reasons: string[] = []
-    for (const template of urls) {
-      const url = template
+  const addressesOf = ({ year, month }: Period) =>
+    urls.map((url) =>
+      url
         .replaceAll('{year}', String(year))
         .replaceAll('{month}', twoDigits(month))
-        .replaceAll('{m}', String(month))
+        .replaceAll('{m}', String(month)),
+    )
+  const open = periods
+    .filter((period) => !addressesOf(period).includes(search.known.get(period.key) ?? ''))
+    .reverse()
+
+  async function tryPeriod(period: Period) {
+    const { key, year } = period
+    const reasons: string[] = []
+    for (const url of addressesOf(period)) {
       const reason = await whyAbsent(search, url)
       if (!reason) return search.add({ key, url, name: key, foundAt: url, closes: closingDayOf(year) })
       reasons.push(reason)

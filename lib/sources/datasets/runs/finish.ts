@@ -26,12 +26,8 @@ export async function fenceRun(sql: Sql, run: Run): Promise<void> {
 /** Call it in the transaction that makes the run's records and messages visible. */
 export async function finishRun(sql: Sql, run: Run, ending: Ending, memory?: Memory): Promise<void> {
   await fenceRun(sql, run)
-  await updateRow(sql, 'dataset_run', run.id, {
-    ...ending,
-    progress: 1,
-    phase: null,
-    finishedAt: new Date().toISOString(),
-  })
+  await updateRow(sql, 'dataset_run', run.id, { ...ending, progress: 1, phase: null })
+  await sql.query('UPDATE dataset_run SET finished_at = clock_timestamp() WHERE id = $1', [run.id])
   if (!run.instance) return
   if (ending.status === 'failed') {
     // An uploaded file would only fail in the same way, until its mapping changes.

@@ -1,4 +1,6 @@
+import { logger } from '@/lib/platform/logger'
 import { type Sql, transaction } from '@/lib/platform/postgres'
+import { messageOf } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
 import { insertRow, updateRow } from '@/lib/platform/write-row'
 import { handlerOf } from '@/lib/sources/datasets/datasets'
@@ -33,9 +35,7 @@ async function knownFiles(sql: Sql, datasetId: number): Promise<Known[]> {
 
 /** Lets the handler look for files and makes instances of them. Then queues what "Run now" asked for. */
 export async function searchFiles(runtime: Runtime, claimed: DatasetRow, signal: AbortSignal): Promise<void> {
-  const handler = handlerOf(runtime, claimed)
-  const known = new Set((await knownFiles(runtime.sql, claimed.id)).flatMap(({ foundKey }) => foundKey ?? []))
-  const { files, error } = await discover(runtime, handler, { known, signal })
+  const { files, error } = await look(runtime, claimed, signal)
   await transaction(runtime.sql, async (sql) => {
     const dataset = await fence(sql, claimed)
     // Edited or asked again meanwhile, and so still due.
@@ -51,6 +51,17 @@ export async function searchFiles(runtime: Runtime, claimed: DatasetRow, signal:
        WHERE id = $1 AND handler_type <> 'manual'`,
       [dataset.id, error, files.length],
     )
+  })
+}
+
+/** An unforeseen fault is a failed search too, or the dataset would try it without end and run nothing. */
+async function look(runtime: Runtime, dataset: DatasetRow, signal: AbortSignal) {
+  const instances = await knownFiles(runtime.sql, dataset.id)
+  const known = new Map(instances.flatMap(({ foundKey, url }) => (foundKey && url ? [[foundKey, url]] : [])))
+  return discover(runtime, handlerOf(runtime, dataset), { known, signal }).catch((error) => {
+    signal.throwIfAborted()
+    logger.error({ err: error, dataset: dataset.name }, 'A search for files failed')
+    return { files: [], error: `Millrace could not search: ${messageOf(error)}` }
   })
 }
 
