@@ -51,7 +51,21 @@ export function SchemaControl(props: Control) {
   }
   if (schema.type === 'object')
     return <TextPairs {...props} value={(value as Record<string, string> | undefined) ?? {}} />
-  return <Input {...props} />
+  return schema.multiline ? <Lines {...props} /> : <Input {...props} />
+}
+
+function Lines({ schema, value, onChange, control }: Control) {
+  return (
+    <textarea
+      {...control}
+      rows={4}
+      spellCheck={false}
+      className="control h-auto! py-1.5 font-mono text-sm"
+      placeholder={schema.placeholder ?? String(schema.default ?? '')}
+      defaultValue={String(value ?? '')}
+      onChange={({ target }) => onChange(target.value === '' ? undefined : target.value)}
+    />
+  )
 }
 
 function Input({ schema, value, onChange, control }: Control) {

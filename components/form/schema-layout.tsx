@@ -42,7 +42,7 @@ export function layOut(
       advanced,
       inset,
       group: around.group,
-      wide: !variant && (field.type === 'object' || field.type === 'array'),
+      wide: !variant && (field.type === 'object' || field.type === 'array' || field.multiline === true),
       node: (
         <Field name={variant ? `${name}.type` : name} label={field.title ?? key} help={field.description}>
           {control}

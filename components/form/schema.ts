@@ -23,6 +23,7 @@ export interface Schema {
   inset?: boolean
   onlyWhen?: Record<string, string[]>
   custom?: boolean
+  multiline?: boolean
   placeholder?: string
   labels?: Record<string, string>
   suggestions?: Record<string, string>

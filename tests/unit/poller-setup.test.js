@@ -1,13 +1,14 @@
 import { expect, test } from 'vitest'
 import { requestFor } from '@/lib/sources/pollers/reading/fetch-page'
 import { planOf } from '@/lib/sources/pollers/reading/plan'
+import { positionAt } from '@/lib/sources/pollers/reading/position'
 import { waitAfterEnd, waitAfterFailure } from '@/lib/sources/pollers/schedule'
 import { pollerSettings } from '@/lib/sources/pollers/settings'
 import { propose } from '@/lib/sources/pollers/setup/propose'
 
 const BASE = { url: 'https://api.example.org/list', topic: 't' }
-const request = (settings, position) =>
-  requestFor(planOf(pollerSettings.parse({ ...BASE, ...settings })), position)
+const plan = (settings) => planOf(pollerSettings.parse({ ...BASE, ...settings }))
+const request = (settings, position) => requestFor(plan(settings), position)
 
 test.each([
   'https://cases.example.org/a',
@@ -47,14 +48,9 @@ test.each([
   ['seconds', '1801382400'],
   ['milliseconds', '1801382400500'],
 ])('a time is sent as %s', (format, sent) => {
-  const incremental = {
-    type: 'timestamp',
-    path: '$.t',
-    param: 'since',
-    format,
-    start: '2027-01-31 09:00:00.5+01',
-  }
-  expect(request({ incremental }, {}).url).toBe(`${BASE.url}?since=${sent}`)
+  const settings = { incremental: { type: 'timestamp', path: '$.t', param: 'since', format } }
+  const position = positionAt(plan(settings), '2027-01-31 09:00:00.5+01')
+  expect(request(settings, position).url).toBe(`${BASE.url}?since=${sent}`)
 })
 
 test.each([
@@ -66,7 +62,6 @@ test.each([
   [{ timeZone: 'Mars/Olympus' }, 'timeZone'],
   [{ highWater: 10, lowWater: 10 }, 'lowWater'],
   [{ body: '{"a":1}' }, 'body'],
-  [{ incremental: { type: 'timestamp', path: '$.t', start: '31/01/2027' } }, 'incremental.start'],
   [{ paging: { type: 'index' }, incremental: { type: 'number', path: '$.n' } }, 'incremental.type'],
 ])('%j is refused at its field', (settings, field) => {
   const { error } = pollerSettings.safeParse({ ...BASE, ...settings })
@@ -105,7 +100,7 @@ test.each([
     [item],
     { paging: { type: 'page', firstPage: 0 }, limitParam: 'per_page', itemLimit: 30 },
   ],
-  ['?since=2027-01-01', [item], { incremental: { param: 'since', start: '2027-01-01' } }],
+  ['?since=2027-01-01', [item], { incremental: { param: 'since' }, initialCursor: '2027-01-01' }],
   ['', { items: [{ index: 4 }] }, { paging: { type: 'index', path: '$.index' } }],
   [
     '',

@@ -56,9 +56,12 @@ export async function putPoller(runtime: Runtime, name: string, given: PollerSet
     await ensureTopic(sql, after.topic)
     if (before && isDeepStrictEqual(asJson(before), asJson(after))) return undefined
 
-    const position = stored && before ? carriedOver(stored, before, after) : {}
+    const position =
+      stored && before
+        ? carriedOver(stored, before, after)
+        : positionAt(planOf(after), after.initialCursor ?? '', 'initialCursor')
     const saved = await sql.query<{ id: number }>(
-      `INSERT INTO poller (name, topic, sealed_settings) VALUES ($1, $2, $3)
+      `INSERT INTO poller (name, topic, sealed_settings, position) VALUES ($1, $2, $3, $4)
        ON CONFLICT (name) DO UPDATE SET topic = $2, sealed_settings = $3, position = $4, held = false,
          revision = poller.revision + 1, next_poll_at = now()
        RETURNING id`,
@@ -126,7 +129,7 @@ export const pollNow = (runtime: Runtime, name: string) =>
 export const moveCursor = (runtime: Runtime, name: string, cursor: string) =>
   change(runtime, name, async (sql, { id, sealed, position: before }) => {
     const plan = storedPlan(runtime, sealed)
-    const position = positionAt(plan, cursor)
+    const position = positionAt(plan, cursor, 'cursor')
     await sql.query(
       'UPDATE poller SET position = $2, revision = revision + 1, next_poll_at = now() WHERE id = $1',
       [id, position],

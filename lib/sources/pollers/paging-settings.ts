@@ -114,7 +114,6 @@ const cursorFields = {
     description: 'Such as "since". Without one, Millrace reads everything and leaves out what is older.',
     placeholder: 'None',
   }),
-  start: z.string().trim().max(100).optional().meta({ title: 'Start at', placeholder: 'The beginning' }),
 }
 const lookback = z.number().min(0).max(1e9).default(1)
 

@@ -4,7 +4,6 @@ import { outboundAuth } from '@/lib/platform/outbound-auth'
 import { fixedHeaders, headerNameFault, outboundUrl } from '@/lib/platform/outbound-fields'
 import { description, refuseInapplicable, resourceName } from '@/lib/platform/schemas'
 import { incremental, listPath, paging, parameterName, valuePath } from './paging-settings'
-import { readMark } from './reading/marks'
 import { cronFault, isTimeZone } from './schedule'
 
 export const DEFAULT_DELAY_MS = 5_000
@@ -50,6 +49,13 @@ const fields = {
     placeholder: 'The default for all pollers',
   }),
   description: description.meta({ ...description.meta(), advanced: true }),
+  initialCursor: z.string().trim().max(16_000).optional().meta({
+    title: 'First cursor',
+    description: 'Where a new poller begins, such as the last index that another system has read.',
+    placeholder: 'The beginning',
+    fixed: true,
+    advanced: true,
+  }),
   itemLimit: z.number().int().min(1).max(100_000).default(100).meta({
     title: 'Items a page',
     description: 'Sent in the page size parameter.',
@@ -167,11 +173,6 @@ function conflicts(settings: PollerSettings): Record<string, string | false | un
       'With a cursor, each poll starts over from it',
     'incremental.type':
       hasCursor && paging.type === 'index' && 'The index is the cursor already. Choose none',
-    'incremental.start':
-      hasCursor &&
-      incremental.start !== undefined &&
-      !readMark(incremental, incremental.start) &&
-      (incremental.type === 'number' ? 'Use a number' : 'Use a time such as 2027-01-31T09:00:00Z'),
   }
 }
 

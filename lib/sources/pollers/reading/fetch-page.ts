@@ -8,7 +8,7 @@ import { storableJson } from '@/lib/platform/postgres'
 import { PollFailure } from '@/lib/sources/pollers/failure'
 import { sendMark } from './marks'
 import type { Plan } from './plan'
-import { floorOf, type Position } from './position'
+import type { Position } from './position'
 
 const KEPT_BYTES = 2_000
 // Decoded beyond what is kept, so that a secret on the edge is still recognised.
@@ -73,7 +73,7 @@ function parametersFor(plan: Plan, position: Position): Parameter[] {
   if (paging.type === 'token' && !paging.sendAsHeader && page !== undefined)
     parameters.push({ name: paging.param, text: page, isNumber: false })
   if (limitParam) addNumber(limitParam, itemLimit)
-  const floor = floorOf(plan, position)
+  const { floor } = position
   if (cursor?.param && floor !== undefined)
     parameters.push({ name: cursor.param, ...sendMark(cursor, floor) })
   return parameters

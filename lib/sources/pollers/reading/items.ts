@@ -7,7 +7,7 @@ import { PollFailure } from '@/lib/sources/pollers/failure'
 import { readMark } from './marks'
 import type { RawItem } from './page-reader'
 import { IN_ITEM, type Plan } from './plan'
-import { floorOf, type Position } from './position'
+import type { Position } from './position'
 
 const ITEMS_BETWEEN_YIELDS = 2_000
 const BYTES_BETWEEN_YIELDS = 1024 * 1024
@@ -39,7 +39,7 @@ export async function takeItems(
 ): Promise<Taken> {
   const { paging, cursor } = plan
   const taken: Taken = { items: [], high: undefined, ascending: true }
-  const floor = floorOf(plan, position)
+  const { floor } = position
   const fingerprints = new Map<string, Buffer[]>()
   let lastIndex = paging.type === 'index' ? BigInt(position.page ?? -1) : 0n
   let bytes = 0

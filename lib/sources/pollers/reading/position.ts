@@ -39,12 +39,6 @@ export const atFirstPage = ({ sweeps, cursor, floor, unconfirmed }: Position): P
   unconfirmed,
 })
 
-export function floorOf({ cursor }: Plan, position: Position): string | undefined {
-  return (
-    position.floor ?? (cursor?.start === undefined ? undefined : readMark(cursor, cursor.start)?.toFixed())
-  )
-}
-
 /** Empty at the beginning. */
 export function cursorText({ cursor }: Plan, position: Position): string {
   if (!cursor) return position.page ?? ''
@@ -52,8 +46,8 @@ export function cursorText({ cursor }: Plan, position: Position): string {
 }
 
 /** The position whose cursor is `text`. */
-export function positionAt({ cursor, paging }: Plan, text: string): Position {
-  const refuse = (message: string) => invalidFields([{ field: 'cursor', message }])
+export function positionAt({ cursor, paging }: Plan, text: string, field: string): Position {
+  const refuse = (message: string) => invalidFields([{ field, message }])
   if (text === '') return {}
   if (cursor) {
     const mark = readMark(cursor, text)?.toFixed()

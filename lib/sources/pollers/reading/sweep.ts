@@ -4,7 +4,7 @@ import { PollFailure } from '@/lib/sources/pollers/failure'
 import type { Taken } from './items'
 import { later, lookBack } from './marks'
 import type { Plan } from './plan'
-import { atFirstPage, floorOf, type Position } from './position'
+import { atFirstPage, type Position } from './position'
 import type { Step } from './step'
 
 const DAY_MS = 86_400_000
@@ -54,7 +54,7 @@ function advanceCursor(plan: Plan, position: Position, pages: number): ReturnTyp
   if (mayHaveMissed && position.unconfirmed === undefined)
     return { position: { ...start, unconfirmed: mark }, next: 'sweep' }
 
-  const floor = later(floorOf(plan, position), lookBack(cursor, mark))
+  const floor = later(position.floor, lookBack(cursor, mark))
   // Without paging, the cursor is what leads to the next page.
   const leadsOn = paging.type === 'none' && cursor.param !== undefined && mark === position.high
   return { position: { ...start, cursor: mark, floor }, next: leadsOn ? 'sweep' : 'wait', forgetBelow: floor }

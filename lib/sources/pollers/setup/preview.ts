@@ -7,7 +7,7 @@ import { PollFailure } from '@/lib/sources/pollers/failure'
 import { type Answer, fetchPage, requestFor, startOf } from '@/lib/sources/pollers/reading/fetch-page'
 import { nextInLinkHeader } from '@/lib/sources/pollers/reading/next-page'
 import { type Plan, planOf } from '@/lib/sources/pollers/reading/plan'
-import type { Position } from '@/lib/sources/pollers/reading/position'
+import { type Position, positionAt } from '@/lib/sources/pollers/reading/position'
 import { stepFrom } from '@/lib/sources/pollers/reading/step'
 import { type PollerSettings, pollerFields, pollerSettings } from '@/lib/sources/pollers/settings'
 import { unsealSettings } from '@/lib/sources/pollers/stored'
@@ -88,7 +88,10 @@ export async function previewPoller(
 
   try {
     const plan = planOf(request.propose && settings.preset === 'none' ? await proposedSettings() : settings)
-    for (let position: Position | undefined = {}; position && preview.pages.length < 2; ) {
+    for (
+      let position: Position | undefined = positionAt(plan, plan.initialCursor ?? '', 'initialCursor');
+      position && preview.pages.length < 2;
+    ) {
       const { asked, answer } = await fetchOnce(plan, position)
       const { status, bytes, redact } = answer
       preview.pages.push({

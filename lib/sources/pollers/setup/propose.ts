@@ -84,8 +84,7 @@ export function propose(sample: Sample): Record<string, unknown> | undefined {
   const sequence = field(SEQUENCE, Number.isInteger)
   const cursor = paging?.type === 'index' ? undefined : (time ?? sequence)
   const [sinceParam, since] = inQuery(SINCE) ?? []
-  const startsAt =
-    since && (time ? /^\d{4}-\d\d-\d\d/ : /^\d+$/).test(since) ? { param: sinceParam, start: since } : {}
+  const hasStart = cursor && since && (time ? /^\d{4}-\d\d-\d\d/ : /^\d+$/).test(since)
   const [limitParam, limit] = inQuery(PAGE_SIZE) ?? []
   const limitInPage = values.find(
     ({ name, value }) => PAGE_SIZE.test(name) && name !== 'count' && Number.isInteger(value),
@@ -96,8 +95,9 @@ export function propose(sample: Sample): Record<string, unknown> | undefined {
     keyPath: field(/^(_?id|uuid|key)$/i, (value) => ['string', 'number'].includes(typeof value))?.path,
     paging: paging ?? { type: 'none' },
     incremental: cursor
-      ? { type: time ? 'timestamp' : 'number', path: cursor.path, ...startsAt }
+      ? { type: time ? 'timestamp' : 'number', path: cursor.path, param: hasStart ? sinceParam : undefined }
       : { type: 'none' },
+    ...(hasStart && { initialCursor: since }),
     ...(limitParam && Number(limit) > 0
       ? { limitParam, itemLimit: Number(limit) }
       : limitInPage && paging && { limitParam: limitInPage.name }),

@@ -1,0 +1,7 @@
+import { PollersPage } from '@/components/pollers/pollers-page'
+
+export const metadata = { title: 'Pollers' }
+
+export default function Page() {
+  return <PollersPage />
+}

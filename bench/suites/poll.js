@@ -1,0 +1,98 @@
+import { execFileSync } from 'node:child_process'
+import { existsSync, readFileSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { interleave, median, printTable, spread, times, whole } from '../support/measure.js'
+import { inOwnProcess } from '../support/processes.js'
+import { startMillrace } from '../systems/millrace.js'
+
+const ITEMS = 200_000
+const IDLE = { pollers: 500, delayMs: 5_000, seconds: 10 }
+
+/** Draining a backlog beside a loop that only fetches and parses, and what idle pollers cost. */
+export default async function poll({ rounds }) {
+  const module = new URL('../support/case-pages.js', import.meta.url).href
+  const { url, bytes } = (await inOwnProcess(module, 'serveCases', { count: ITEMS })).result
+  const millrace = await startMillrace()
+  // First, so that it does not pay for tidying up after the backlogs.
+  await measureIdle(millrace, url)
+
+  const rows = []
+  for (const itemLimit of [100, 1_000]) {
+    const contenders = [() => bareLoop(url, itemLimit), () => drain(millrace, url, itemLimit)]
+    const [bare, ours] = (await interleave(contenders, rounds, (run) => run())).values()
+    const figures = [bare, ours].flatMap((results) => [whole(median(results)), spread(results)])
+    rows.push([whole(itemLimit), ...figures, times(median(ours) / median(bare))])
+  }
+  printTable(
+    `A backlog of ${whole(ITEMS)} items of ${whole(bytes / ITEMS)} bytes`,
+    ['Items a page', 'fetch and JSON.parse (ms)', 'Range', 'Poller, to disk (ms)', 'Range', 'Ratio'],
+    rows,
+  )
+}
+
+async function bareLoop(url, itemLimit) {
+  const began = performance.now()
+  for (let index = 0; ; ) {
+    const response = await fetch(`${url}/dossierstatusveranderingen?index=${index}&limiet=${itemLimit}`)
+    const { elementen } = JSON.parse(await response.text())
+    if (elementen.length === 0) return performance.now() - began
+    index = elementen.at(-1).index + 1
+  }
+}
+
+/** From the PUT to the end of the poll, which is after the last commit. */
+async function drain(millrace, url, itemLimit) {
+  const topic = await millrace.topic()
+  const began = Date.now()
+  await millrace.api(`PUT /pollers/${topic}`, { url, topic, preset: 'dosis', itemLimit })
+  for (;;) {
+    await sleep(100)
+    const { items, state, lastPollAt, lastError } = await millrace.api(`GET /pollers/${topic}`)
+    if (lastError) throw new Error(lastError.cause)
+    if (state !== 'waiting' || items < ITEMS) continue
+    const { messages } = await millrace.api(`GET /topics/${topic}`)
+    if (messages !== ITEMS) throw new Error(`The topic holds ${messages} messages`)
+    await millrace.api(`DELETE /pollers/${topic}`)
+    return Date.parse(lastPollAt) - began
+  }
+}
+
+async function measureIdle(millrace, url) {
+  if (!existsSync('/proc/self/stat')) return console.log('Idle pollers are measured on Linux only.')
+  const { pollers, delayMs, seconds } = IDLE
+  const names = Array.from({ length: pollers }, (_, n) => `idle-${n}`)
+  const settings = { url, topic: 'idle', preset: 'dosis', delayMs, initialCursor: String(ITEMS) }
+  for (const name of names) await millrace.api(`PUT /pollers/${name}`, settings)
+  await sleep(delayMs)
+
+  const parts = {
+    Millrace: millrace.process,
+    PostgreSQL: millrace.privateServer('postgresql'),
+    Redis: millrace.privateServer('redis'),
+  }
+  const read = async () => [
+    Number(await (await fetch(`${url}/requests`)).text()),
+    ...Object.values(parts).map(({ pid }) => cpuSeconds(pid)),
+  ]
+  const before = await read()
+  await sleep(seconds * 1000)
+  const [polls, ...shares] = (await read()).map((value, place) => (value - before[place]) / seconds)
+  const percentages = [...shares, shares.reduce((sum, share) => sum + share)].map(
+    (share) => `${(100 * share).toFixed(1)}%`,
+  )
+  printTable(
+    `${pollers} idle pollers at ${delayMs / 1000} s, as a share of one core`,
+    ['Polls a second', ...Object.keys(parts), 'In all'],
+    [[whole(polls), ...percentages]],
+  )
+  for (const name of names) await millrace.api(`DELETE /pollers/${name}`)
+}
+
+/** Of a process and its children, living or ended. */
+function cpuSeconds(pid) {
+  const children = readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').split(' ').filter(Boolean)
+  const ticks = [pid, ...children]
+    .flatMap((each) => readFileSync(`/proc/${each}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 15))
+    .reduce((sum, field) => sum + Number(field), 0)
+  return ticks / Number(execFileSync('getconf', ['CLK_TCK']))
+}

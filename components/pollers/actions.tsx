@@ -1,0 +1,127 @@
+import { Pause, Play, RefreshCw, StepBack, Trash2 } from 'lucide-react'
+import { useRouter } from 'next/navigation'
+import { useState } from 'react'
+import { api } from '@/components/api/client'
+import { useAction } from '@/components/api/hooks'
+import { TextField } from '@/components/form/field'
+import { Form } from '@/components/form/form'
+import { Button } from '@/components/ui/button'
+import { ConfirmButton, Dialog, DialogButton } from '@/components/ui/dialog'
+import { counted } from '@/components/ui/format'
+import type { Poller } from './status'
+
+const VERBS = {
+  pause: ['Pause', Pause, 'Paused. It keeps its cursor.'],
+  resume: ['Resume', Play, 'Resumed.'],
+  reactivate: ['Reactivate', Play, 'Reactivated.'],
+  poll: ['Poll now', RefreshCw, 'Polling.'],
+} as const
+
+export function VerbButton({ name, verb }: { name: string; verb: keyof typeof VERBS }) {
+  const [label, Icon, done] = VERBS[verb]
+  const action = useAction(() => api(`POST /pollers/{name}/${verb}`, { params: { name } }), { done })
+  return (
+    <Button
+      look={Icon === Play ? 'primary' : 'plain'}
+      busy={action.isPending}
+      onClick={() => action.mutate()}
+    >
+      <Icon /> {label}
+    </Button>
+  )
+}
+
+export function DeletePollerButton({ poller: { name, topic } }: { poller: Poller }) {
+  const router = useRouter()
+  return (
+    <ConfirmButton
+      look="danger"
+      confirm={{
+        title: `Delete ${name}?`,
+        consequence: `Its settings, cursor and polls go, so a new poller would publish every item again. The topic ${topic} keeps its messages.`,
+        verb: 'Delete poller',
+        run: () => api('DELETE /pollers/{name}', { params: { name } }),
+        done: 'The poller is deleted.',
+        onDone: () => router.push('/pollers'),
+      }}
+    >
+      <Trash2 /> Delete
+    </ConfirmButton>
+  )
+}
+
+export function MoveCursorButton({ poller }: { poller: Poller }) {
+  return (
+    <DialogButton dialog={(close) => <MoveCursorDialog poller={poller} onClose={close} />}>
+      <StepBack /> Move cursor
+    </DialogButton>
+  )
+}
+
+const CURSORS = {
+  none: 'This poller reads one page, and has no cursor.',
+  index: 'The last index that counts as read.',
+  offset: 'The offset to read next.',
+  page: 'The page number to read next.',
+  token: 'The token of the page to read next.',
+  nextLink: 'The address of the page to read next.',
+  linkHeader: 'The address of the page to read next.',
+  timestamp: 'A time, such as 2027-01-31T09:00:00Z. Items from then on are published.',
+  number: 'Items from this number on are published.',
+}
+
+function kindOfCursor({ preset, paging, incremental }: Poller): keyof typeof CURSORS {
+  if (preset === 'dosis') return 'index'
+  return incremental.type === 'none' ? paging.type : incremental.type
+}
+
+function consequenceOf(poller: Poller, cursor: string): string {
+  if (cursor === '')
+    return `Everything that the source has is published again. So far, ${counted(poller.items, 'item')} came from it.`
+  const isCount =
+    ['index', 'offset'].includes(kindOfCursor(poller)) && /^\d+ \d+$/.test(`${cursor} ${poller.cursor}`)
+  if (!isCount) return 'Moving it back publishes items again, and moving it on skips items.'
+  const distance = BigInt(cursor) - BigInt(poller.cursor)
+  if (distance === 0n) return 'The cursor is here now.'
+  if (distance < 0n) return `Up to ${counted(Number(-distance), 'item')} will be published again.`
+  return `Up to ${counted(Number(distance), 'item')} will be skipped.`
+}
+
+function MoveCursorDialog({ poller, onClose }: { poller: Poller; onClose(): void }) {
+  const [cursor, setCursor] = useState(poller.cursor)
+  const move = useAction(
+    () => api('POST /pollers/{name}/cursor', { params: { name: poller.name }, body: { cursor } }),
+    {
+      inline: true,
+      done: 'The cursor is moved.',
+      onDone: onClose,
+    },
+  )
+  return (
+    <Dialog title={`Move the cursor of ${poller.name}`} onClose={onClose}>
+      <Form
+        error={move.error}
+        onSubmit={() => move.mutate()}
+        buttons={
+          <>
+            <Button onClick={onClose}>Cancel</Button>
+            <Button type="submit" look="primary" busy={move.isPending}>
+              Move cursor
+            </Button>
+          </>
+        }
+      >
+        <TextField
+          name="cursor"
+          label="Cursor"
+          help={`${CURSORS[kindOfCursor(poller)]} Leave it empty for the beginning.`}
+          value={cursor}
+          onChange={setCursor}
+        />
+        <p role="status" className="rounded-md bg-sunken px-3 py-2 text-sm">
+          {consequenceOf(poller, cursor.trim())}
+        </p>
+      </Form>
+    </Dialog>
+  )
+}

@@ -1,0 +1,72 @@
+'use client'
+
+import { useApi } from '@/components/api/hooks'
+import { links } from '@/components/api/links'
+import { Reach } from '@/components/trace/reach'
+import { CodeBlock } from '@/components/ui/code'
+import { formatCount, formatTime } from '@/components/ui/format'
+import { Card, Facts, Page, Stats } from '@/components/ui/page'
+import { Loaded, Notice } from '@/components/ui/states'
+import { PollBadge } from './recent-polls'
+import { formatWait } from './status'
+
+type Params = { name: string; poll: string }
+
+export function PollPage(params: Params) {
+  const query = useApi('GET /pollers/{name}/polls/{poll}', { params })
+  return (
+    <Page
+      title={`Poll ${params.poll}`}
+      trail={[
+        ['Pollers', '/pollers'],
+        [params.name, links.poller(params.name)],
+      ]}
+      status={query.data && <PollBadge cause={query.data.cause} />}
+    >
+      <Loaded query={query}>
+        {(poll) => (
+          <>
+            {poll.cause && (
+              <Notice tone="bad" title={poll.cause}>
+                Nothing of that page was published, and the cursor stayed before it.
+              </Notice>
+            )}
+            <Stats
+              items={[
+                { label: 'Published', value: formatCount(poll.items) },
+                { label: 'Repeats left out', value: formatCount(poll.repeats) },
+                { label: 'Pages', value: formatCount(poll.pages) },
+                { label: 'Took', value: formatWait(poll.ms) },
+              ]}
+            />
+            <Card padded>
+              <Facts
+                items={[
+                  ['Began', formatTime(poll.startedAt)],
+                  ['Cursor before', poll.cursorBefore || 'The beginning'],
+                  ['Cursor after', poll.cursorAfter || 'The beginning'],
+                ]}
+              />
+            </Card>
+            {poll.cause && <FailedAnswer params={params} />}
+            <Reach
+              topic={poll.topic}
+              ranges={poll.ranges}
+              publishedAt={new Date(Date.parse(poll.startedAt) + poll.ms).toISOString()}
+            />
+          </>
+        )}
+      </Loaded>
+    </Page>
+  )
+}
+
+function FailedAnswer({ params }: { params: Params }) {
+  const query = useApi('GET /pollers/{name}/polls/{poll}/answer', { params }, { every: false })
+  if (query.data && !query.data.answer) return null
+  return (
+    <Card title="The start of the answer" padded>
+      <Loaded query={query}>{({ answer }) => <CodeBlock text={answer ?? ''} label="the answer" />}</Loaded>
+    </Card>
+  )
+}

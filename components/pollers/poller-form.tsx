@@ -1,0 +1,147 @@
+import { Sparkles } from 'lucide-react'
+import { useRouter } from 'next/navigation'
+import { useState } from 'react'
+import { api, exists, fieldError } from '@/components/api/client'
+import { useAction } from '@/components/api/hooks'
+import { links } from '@/components/api/links'
+import { Field, TextField } from '@/components/form/field'
+import { Form } from '@/components/form/form'
+import { NAME_HELP } from '@/components/form/new-resource'
+import { bodyFrom, type Schema, type Values } from '@/components/form/schema'
+import { SchemaFields } from '@/components/form/schema-fields'
+import { Button } from '@/components/ui/button'
+import { Card } from '@/components/ui/page'
+import { type Preview, PreviewCard } from './preview'
+
+interface PollerFormProps {
+  schema: Schema
+  /** Of a poller that exists. */
+  stored?: { name: string; settings: Values }
+}
+
+/** "orders" for https://api.example.org/v2/orders.json. */
+function nameFor(url: string): string {
+  const { pathname, hostname } = new URL(url)
+  const last = pathname
+    .split('/')
+    .findLast(Boolean)
+    ?.replace(/\.json$/, '')
+  return (last ?? hostname).replace(/[^\w.-]+/g, '-').slice(0, 128)
+}
+
+export function PollerForm({ schema, stored }: PollerFormProps) {
+  const router = useRouter()
+  const [typedName, setName] = useState(stored?.name ?? '')
+  const [values, setValues] = useState(stored?.settings ?? {})
+  const [shown, setShown] = useState<{ preview: Preview; of: string }>()
+  // The generated controls keep what was typed in them, so a proposal needs new ones.
+  const [proposals, setProposals] = useState(0)
+  const name = typedName.trim()
+  const bodyOf = (given: Values) => bodyFrom(schema, given) as Values
+  const essence = (given: Values) => JSON.stringify({ ...bodyOf(given), topic: undefined })
+
+  const look = useAction(
+    async (propose: boolean) => {
+      const settings = bodyOf(values)
+      const preview = await api('POST /poller-preview', { body: { settings, name: stored?.name, propose } })
+      const proposed = { ...values, ...preview.proposal }
+      setShown({ preview, of: essence(proposed) })
+      if (!preview.proposal) return
+      setValues(proposed)
+      setProposals((count) => count + 1)
+      setName((typed) => typed || nameFor(String(values.url).trim()))
+    },
+    { inline: true },
+  )
+  const save = useAction(
+    async () => {
+      look.reset()
+      const params = { name }
+      if (/^\.{0,2}$/.test(name)) throw fieldError('name', 'Enter a name')
+      if (!stored && (await exists(api('GET /pollers/{name}', { params }))))
+        throw fieldError('name', 'There is already a poller with this name')
+      await api('PUT /pollers/{name}', { params, body: bodyOf({ ...values, topic: values.topic || name }) })
+    },
+    { inline: true, done: stored && 'Saved.', onDone: () => router.push(links.poller(name)) },
+  )
+
+  const set = (field: string) => (text: string) => setValues({ ...values, [field]: text || undefined })
+  const buttons = (
+    <>
+      <Button className="mr-auto" busy={look.isPending && !look.variables} onClick={() => look.mutate(false)}>
+        Preview the messages
+      </Button>
+      <Button look="quiet" onClick={router.back}>
+        Cancel
+      </Button>
+      <Button type="submit" look="primary" busy={save.isPending || save.isSuccess}>
+        {stored ? 'Save' : 'Create and start'}
+      </Button>
+    </>
+  )
+  return (
+    <div className="grid items-start gap-5 xl:grid-cols-[minmax(0,4fr)_minmax(0,3fr)]">
+      <Card padded>
+        <Form error={look.isIdle ? save.error : look.error} onSubmit={() => save.mutate()} buttons={buttons}>
+          <Field
+            name="url"
+            label="URL"
+            help="Of the first page, with any filter, page size or starting time in it."
+          >
+            {(control) => (
+              <div className="flex gap-2 max-sm:flex-col">
+                <input
+                  {...control}
+                  className="control"
+                  spellCheck={false}
+                  placeholder={schema.properties?.url?.placeholder}
+                  value={String(values.url ?? '')}
+                  onChange={({ target }) => set('url')(target.value)}
+                  onKeyDown={(event) => {
+                    if (event.key !== 'Enter') return
+                    event.preventDefault()
+                    look.mutate(!stored)
+                  }}
+                />
+                {!stored && (
+                  <Button busy={look.isPending && look.variables} onClick={() => look.mutate(true)}>
+                    <Sparkles /> Fetch and propose
+                  </Button>
+                )}
+              </div>
+            )}
+          </Field>
+          <div className="grid gap-4 sm:grid-cols-2">
+            <TextField
+              name="name"
+              label="Name"
+              help={NAME_HELP}
+              value={typedName}
+              onChange={setName}
+              disabled={Boolean(stored)}
+            />
+            <TextField
+              name="topic"
+              label="Topic"
+              help={schema.properties?.topic?.description}
+              placeholder={name}
+              value={String(values.topic ?? '')}
+              onChange={set('topic')}
+            />
+          </div>
+          <SchemaFields
+            key={proposals}
+            schema={schema}
+            values={values}
+            onChange={setValues}
+            editing={Boolean(stored)}
+            omit={['url', 'topic']}
+          />
+        </Form>
+      </Card>
+      <div className="min-w-0 xl:sticky xl:top-4">
+        <PreviewCard preview={shown?.preview} isStale={shown?.of !== essence(values)} />
+      </div>
+    </div>
+  )
+}

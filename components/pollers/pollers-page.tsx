@@ -1,0 +1,112 @@
+'use client'
+
+import { Plus } from 'lucide-react'
+import Link from 'next/link'
+import { type Answer, api } from '@/components/api/client'
+import { useApi } from '@/components/api/hooks'
+import { links } from '@/components/api/links'
+import { FormDialog } from '@/components/form/form-dialog'
+import { ButtonLink } from '@/components/ui/button'
+import { DialogButton } from '@/components/ui/dialog'
+import { formatCount, formatRate } from '@/components/ui/format'
+import { List } from '@/components/ui/list'
+import { NameCell } from '@/components/ui/name-cell'
+import { Page } from '@/components/ui/page'
+import { EmptyState } from '@/components/ui/states'
+import type { Column } from '@/components/ui/table'
+import { RelativeTime } from '@/components/ui/time'
+import { useListState } from '@/components/ui/url-state'
+import { Countdown, Cursor, formatWait, StateBadge } from './status'
+
+const COLUMNS: Column<Answer<'GET /pollers'>['items'][number]>[] = [
+  {
+    title: 'Name',
+    sort: 'name',
+    cell: ({ name, description, url, errors, lastError }) => (
+      <NameCell
+        name={name}
+        href={links.poller(name)}
+        note={errors > 0 ? lastError?.cause : description || url}
+      />
+    ),
+  },
+  { title: 'State', sort: 'state', cell: ({ state }) => <StateBadge state={state} /> },
+  {
+    title: 'Topic',
+    sort: 'topic',
+    minor: true,
+    cell: ({ topic }) => (
+      <Link href={links.topic(topic)} prefetch={false} className="link">
+        {topic}
+      </Link>
+    ),
+  },
+  { title: 'Cursor', minor: true, cell: ({ cursor }) => <Cursor text={cursor} /> },
+  { title: 'Items', sort: 'items', numeric: true, cell: ({ items }) => formatCount(items) },
+  { title: 'Rate', sort: 'rate', numeric: true, minor: true, cell: ({ rate }) => formatRate(rate) },
+  {
+    title: 'Last item',
+    sort: 'lastItemAt',
+    numeric: true,
+    minor: true,
+    cell: ({ lastItemAt }) => <RelativeTime time={lastItemAt} />,
+  },
+  { title: 'Next poll', numeric: true, minor: true, cell: ({ nextPollAt }) => <Countdown to={nextPollAt} /> },
+]
+
+export function PollersPage() {
+  const list = useListState({ sort: 'name' })
+  const pollers = useApi('GET /pollers', { query: list.query })
+  const create = (
+    <ButtonLink look="primary" href="/new-poller">
+      <Plus /> New poller
+    </ButtonLink>
+  )
+  return (
+    <Page
+      title="Pollers"
+      actions={
+        <>
+          <DefaultDelayButton />
+          {create}
+        </>
+      }
+    >
+      <List
+        title="All pollers"
+        list={list}
+        query={pollers}
+        columns={COLUMNS}
+        keyOf={({ name }) => name}
+        empty={
+          <EmptyState title="No pollers yet" action={create}>
+            A poller reads a JSON API and puts each item on a topic once. To try one out, run{' '}
+            <code className="font-mono text-sm">millrace simulate</code> and give it the address that is
+            printed.
+          </EmptyState>
+        }
+      />
+    </Page>
+  )
+}
+
+function DefaultDelayButton() {
+  const { data } = useApi('GET /poller-defaults', {}, { every: 30_000 })
+  if (!data) return null
+  return (
+    <DialogButton
+      dialog={(close) => (
+        <FormDialog
+          title="Default delay"
+          route="PUT /poller-defaults"
+          initial={data}
+          verb="Save"
+          submit={(body) => api('PUT /poller-defaults', { body })}
+          onClose={close}
+        />
+      )}
+    >
+      Default delay: {formatWait(data.delayMs)}
+    </DialogButton>
+  )
+}

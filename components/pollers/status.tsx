@@ -1,0 +1,59 @@
+import { useEffect, useState } from 'react'
+import type { Answer } from '@/components/api/client'
+import { links } from '@/components/api/links'
+import { Badge, type Tone } from '@/components/ui/badge'
+import { formatTime } from '@/components/ui/format'
+
+export type Poller = Answer<'GET /pollers/{name}'>
+
+export const pollLink = (name: string, poll: number) => `${links.poller(name)}/polls/${poll}`
+
+const STATES: Record<Poller['state'], [word: string, tone: Tone]> = {
+  deactivated: ['Deactivated', 'bad'],
+  overdue: ['Overdue', 'bad'],
+  failing: ['Failing', 'warn'],
+  paused: ['Paused', 'neutral'],
+  held: ['Waits for consumers', 'warn'],
+  polling: ['Polling', 'accent'],
+  waiting: ['Up to date', 'good'],
+}
+
+export function StateBadge({ state }: Pick<Poller, 'state'>) {
+  const [word, tone] = STATES[state]
+  return <Badge tone={tone}>{word}</Badge>
+}
+
+/** To the second, such as "1 h 44 min 10 s". */
+export function formatWait(ms: number): string {
+  if (ms < 1_000) return `${Math.round(ms)} ms`
+  if (ms < 10_000) return `${+(ms / 1_000).toFixed(1)} s`
+  const seconds = Math.round(ms / 1_000)
+  const parts = { h: Math.floor(seconds / 3_600), min: Math.floor(seconds / 60) % 60, s: seconds % 60 }
+  return Object.entries(parts)
+    .flatMap(([unit, count]) => (count > 0 ? `${count} ${unit}` : []))
+    .join(' ')
+}
+
+export function Countdown({ to }: { to: string | null }) {
+  const [, tick] = useState(0)
+  useEffect(() => {
+    const timer = setInterval(() => tick((count) => count + 1), 1_000)
+    return () => clearInterval(timer)
+  }, [])
+  if (!to) return <span className="text-muted">—</span>
+  const seconds = Math.ceil((Date.parse(to) - Date.now()) / 1_000)
+  return (
+    <time dateTime={to} title={formatTime(to)} className="whitespace-nowrap">
+      {seconds > 0 ? `in ${formatWait(seconds * 1_000)}` : 'now'}
+    </time>
+  )
+}
+
+export function Cursor({ text }: { text: string }) {
+  if (text === '') return <span className="text-muted">The beginning</span>
+  return (
+    <span title={text} className="inline-block max-w-64 truncate align-bottom font-mono text-[0.92em]">
+      {text}
+    </span>
+  )
+}
