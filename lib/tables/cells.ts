@@ -45,13 +45,14 @@ function splitWhole(lines: readonly string[], first: number, dialect: Dialect): 
   const row = split(Math.min(lines.length, first + maxLinesOf(dialect)))
   if (row.last === first) return row
   const tookNextRow = dialect.trustsQuotes
-    ? lines.slice(first, row.last + 1).every((text) => isWholeRow(text, dialect))
+    ? lines.slice(first, row.last + 1).every((text) => isWholeTsvRow(text, dialect))
     : row.cells.slice(dialect.width).some((cell) => cell.trim())
   return tookNextRow ? split(first + 1) : row
 }
 
-const isWholeRow = (line: string, { separator, width }: Dialect) =>
-  width > 2 && line.split(separator).filter((piece) => piece[0] !== ' ').length === width
+/** Tab-separated files are often written with no quoting at all. */
+const isWholeTsvRow = (line: string, { separator, width }: Dialect) =>
+  separator === '\t' && width > 1 && line.split(separator).length === width
 
 interface Reach extends Dialect {
   /** The first line that the row may not use. */

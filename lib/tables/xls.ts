@@ -44,7 +44,7 @@ function parse(content: Buffer): WorkBook {
   try {
     return read(content, { dense: true, cellNF: true, cellText: false, cellFormula: false, cellHTML: false })
   } catch (error) {
-    if (/password|encrypt/i.test(messageOf(error))) throw encrypted()
+    if (/password|encryption scheme/i.test(messageOf(error))) throw encrypted()
     throw unreadable(
       `The file is a damaged .xls workbook, or another Office document (${messageOf(error)}). ${SAVE_AGAIN}`,
     )

@@ -1,1 +1,49 @@
-export const mappingEditorOperations = [] as const
+import { z } from 'zod'
+import { operation } from '@/lib/api/operation'
+import { findFile } from '@/lib/sources/datasets/files'
+import { mapping } from '@/lib/sources/datasets/mapping/schema'
+import { inPreviewer } from '@/lib/sources/datasets/preview/previewers'
+import { previewRequest, previewView, sheetRequest, sheetView } from '@/lib/sources/datasets/preview/views'
+
+export const mappingEditorOperations = [
+  operation('POST /dataset-files/{id}/sheet', {
+    summary: "Show a stored file's sheet: its header, the columns' types and some rows",
+    needs: ['bodies', 'operate'],
+    body: sheetRequest,
+    answer: sheetView,
+    run: async ({ runtime, params, body, request }) =>
+      inPreviewer(
+        runtime,
+        'sheet',
+        { file: await findFile(runtime.sql, params.id), request: body },
+        request.signal,
+      ),
+  }),
+  operation('POST /dataset-files/{id}/preview', {
+    summary: 'Try a mapping on a stored file. Nothing is stored or published',
+    needs: ['bodies', 'operate'],
+    body: previewRequest,
+    answer: previewView,
+    run: async ({ runtime, params, body, request }) =>
+      inPreviewer(
+        runtime,
+        'preview',
+        { file: await findFile(runtime.sql, params.id), request: body },
+        request.signal,
+      ),
+  }),
+  operation('POST /mappings/parse', {
+    summary: 'Read a mapping from YAML or XML',
+    needs: ['read'],
+    body: z.strictObject({ text: z.string() }),
+    answer: z.object({ mapping }),
+    run: ({ runtime, body, request }) => inPreviewer(runtime, 'parse', body.text, request.signal),
+  }),
+  operation('POST /mappings/yaml', {
+    summary: 'Write a mapping as YAML, even an unfinished one',
+    needs: ['read'],
+    body: z.strictObject({ mapping: z.record(z.string(), z.unknown()) }),
+    answer: z.object({ yaml: z.string() }),
+    run: ({ runtime, body, request }) => inPreviewer(runtime, 'yaml', body.mapping, request.signal),
+  }),
+] as const

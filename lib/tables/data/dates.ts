@@ -19,9 +19,19 @@ export function realDate(written: string, month: number, day: number): string | 
   return isReal ? `${year}-${twoDigits(month)}-${twoDigits(day)}` : undefined
 }
 
+// A column's dates repeat. A key this short is a string of its own, and holds on to no part of the file.
+const known = new Map<string, DateReadings>()
+const [MAX_KNOWN, MAX_KNOWN_LENGTH] = [20_000, 12]
+
 export function readDate(written: string): DateReadings | undefined {
   if (PLAINLY_ISO.test(written)) return { dmy: written, mdy: written }
   if (written.length < 6 || written.length > 50 || !/\d\d/.test(written)) return undefined
+  const readings = known.get(written) ?? parseDate(written)
+  if (readings && written.length <= MAX_KNOWN_LENGTH && known.size < MAX_KNOWN) known.set(written, readings)
+  return readings
+}
+
+function parseDate(written: string): DateReadings | undefined {
   const text = written.replace(/\s+/g, ' ')
   const clock = TIME.exec(text)
   const time = clock ? timeOf(clock) : ''

@@ -1,3 +1,4 @@
+import { columnLetters } from '@/lib/tables/column-letters'
 import { unreadable } from '@/lib/tables/table'
 import { countsUp, type Glance, isValue, type Outline } from './outline'
 import type { Column, ReadOptions } from './types'
@@ -141,9 +142,6 @@ function isLegend(outline: Outline, row: Glance): boolean {
     isValue(outline.usual[column]) || /^([([].*[)\]]|-|units?)?$/i.test(text)
   return labelsOverValues > 1 || row.texts.every(isAside)
 }
-
-export const columnLetters = (index: number): string =>
-  (index >= 26 ? columnLetters(Math.floor(index / 26) - 1) : '') + String.fromCharCode(65 + (index % 26))
 
 /** Names each column after its headings from the top down. */
 export function nameColumns({ rows }: Header, width: number): Column[] {

@@ -51,6 +51,8 @@ export class Outline {
     const weight = { labels: 0, values: 0, labelsOverValues: 0 }
     const isNumbered = countsUp(row)
     row.looks.forEach((look, column) => {
+      // An x may be a heading as well as a gap.
+      if (look === 'placeholder' && /^[a-z]+$/i.test(row.texts[column] ?? '')) weight.labels++
       if (look === 'blank' || look === 'placeholder') return
       const usual = this.usual[column]
       // Years and dates head columns of figures.

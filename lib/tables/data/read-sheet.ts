@@ -7,22 +7,27 @@ import { typedRow } from './typed-rows'
 import type { Column, DataRow, DataSheet, ReadOptions } from './types'
 
 const SAMPLE_ROWS = 1000
+// A wide table gives fewer rows, since holding them is most of a small import's memory.
+const SAMPLE_CELLS = 5000
 const MAX_DATA_COLUMNS = 2000
 const MAX_WARNINGS = 20
 // A cell that may be read in two ways: 1.234 or 01/02/2024.
 const MAY_BE_AMBIGUOUS = /^\D{0,5}\d{1,3}[.,]\d{3}\D{0,5}$|^\d\d?[-/.] ?\d\d?[-/.] ?\d\d/
 
-/** The first rows, as many again as lie above a header that is given, and whether they are all. */
+/** The first rows from `headerRow` on, after some of those above it, and whether they reach the end. */
 export async function topOf(
   sheet: Sheet,
   count: number,
   headerRow = 0,
 ): Promise<{ top: Row[]; isWhole: boolean }> {
   const top: Row[] = []
-  let counted = 0
+  let [counted, cells] = [0, 0]
   for await (const rows of sheet.rows()) {
     for (const row of rows) {
-      if (row.line >= headerRow && counted++ === count) return { top, isWhole: false }
+      if (counted === count || (counted >= ROWS_SEARCHED_FOR_HEADER && cells >= SAMPLE_CELLS))
+        return { top, isWhole: false }
+      if (row.line >= headerRow) [counted, cells] = [counted + 1, cells + row.cells.length]
+      else if (top.length >= SAMPLE_ROWS) continue
       top.push(narrowed(row))
     }
   }
@@ -56,6 +61,7 @@ class SheetReader implements DataSheet {
   readonly headerRows: number
   readonly columns: Column[]
   readonly above: DataRow[]
+  readonly header: DataRow[]
   readonly warnings: string[] = []
   private readonly habits: Habits
   private readonly firstLine: number
@@ -83,6 +89,7 @@ class SheetReader implements DataSheet {
     this.above = top
       .filter(({ line }) => line < header.line)
       .map((row) => ({ ...typedRow(row, this.columns), setAside: 'title', fault: undefined }))
+    this.header = table.slice(0, this.headerRows).map((row) => typedRow(row, this.columns))
     this.habits = { header, columns: this.columns, usual: [], typicalFilled, subtotalShapes: new Set() }
     if (this.headerRows === 0 && options.headerRows !== 0)
       this.warn(

@@ -47,7 +47,7 @@ export class RowSorter {
       const reason = this.reasonFor(row)
       this.lastLine = row.row
       this.lastReason = reason
-      if (reason || this.setAsideRows.has(row.row)) this.totals.startRun()
+      if (reason) this.totals.startRun()
       else this.totals.add(row.cells)
       row.setAside = reason
       if ((reason === 'title' || reason === 'footnote') && this.held.length < MAX_HELD_ROWS)

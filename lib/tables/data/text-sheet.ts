@@ -47,7 +47,9 @@ function findSeparator(lines: string[]): string {
   // The comma comes last, and so loses a tie, since it is the likeliest to be a cell's own.
   for (const separator of [...SEPARATORS.filter((mark) => mark !== ','), ',']) {
     const rows = split(lines, separator).filter((cells) => cells.length > 1)
-    const isSeen = rows.length * 4 >= lines.length || rows.some((cells) => cells.length > 2)
+    const isProse = separator === ',' && rows.every((cells) => cells.length === 2 && cells[1]?.[0] === ' ')
+    const isSeen =
+      rows.length >= lines.length * (isProse ? 0.75 : 0.25) || rows.some((cells) => cells.length > 2)
     const clean = rows.flat().filter((cell) => !LEFTOVER.test(cell) && cell[0] !== '"')
     // A comma with a space after it is usually prose.
     const score = clean.reduce((sum, cell) => sum + (separator === ',' && cell[0] === ' ' ? 0.25 : 1), 0)

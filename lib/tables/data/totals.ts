@@ -1,7 +1,7 @@
 import type { Cell } from './types'
-import { totalLabel } from './words'
+import { PLACEHOLDER, totalLabel } from './words'
 
-const TEXTS_SEARCHED_FOR_LABEL = 3
+const TEXTS_SEARCHED_FOR_LABEL = 4
 const STARTS_SEARCHED = 100
 
 /** Where a run of rows began: how many had been added, and each column's sum. */
@@ -18,6 +18,14 @@ interface Difference {
   newTexts: number
 }
 
+const isGap = ({ type, text }: Cell) =>
+  type === 'blank' || (type === 'text' && text.length <= 3 && PLACEHOLDER.test(text))
+
+function labelOf(cells: Cell[]): number {
+  const texts = cells.filter(({ type }) => type === 'text').slice(0, TEXTS_SEARCHED_FOR_LABEL)
+  return Math.max(0, ...texts.map(({ text }) => totalLabel(text)))
+}
+
 /**
  * Tells totals from data as the rows go by. A word alone is not proof, since Total also sells fuel,
  * and nor is a sum alone, since 100 and 200 may be followed by 300. Sums here are floats: they only
@@ -28,6 +36,8 @@ export class Totals {
   private rows = 0
   private readonly starts: Start[] = []
   private previous: Cell[] = []
+  /** The row last judged may be the subtotal of a single row, so the next may begin a run. */
+  private mayEndRun = false
 
   /**
    * `usual` says which columns data nearly always fills. `shapes` gathers the `dropped` of sure subtotals,
@@ -54,22 +64,30 @@ export class Totals {
     }
     this.rows++
     this.previous = cells
+    if (this.mayEndRun) this.startRun()
   }
 
   /** `suspect` is data that a person should look at. */
   judge(cells: Cell[], isAfterGap: boolean): 'total' | 'suspect' | undefined {
     const difference = this.compare(cells)
     const { label, dropped, newTexts } = difference
+    this.mayEndRun = false
     if (!label && (!dropped || newTexts > 1)) return undefined
-    const start = this.starts.findLastIndex((start) => this.addsUp(cells, start, difference))
+    const described = cells.filter((cell) => cell.type !== 'number' && !isGap(cell)).length
+    const isBare = described === 0 && dropped.split(',').length > 2
+    const isKnownShape = dropped !== '' && (this.shapes.has(dropped) || (isBare && this.shapes.size > 0))
+    const fewestRows = label ? (dropped ? 1 : 2) : newTexts ? 3 : isKnownShape ? 1 : 2
+    const addsUp = (start: Start) => this.addsUp(cells, start, difference, isKnownShape)
+    const start = this.starts.findLastIndex((start) => this.rows - start.rows >= fewestRows && addsUp(start))
     if (start >= 0) {
       if (this.rows - (this.starts[start] as Start).rows > 1 && this.shapes.size < 100)
         this.shapes.add(dropped)
       this.starts.length = start + 1
       return 'total'
     }
-    const described = cells.filter(({ type }) => type === 'text' || type === 'date').length
-    const missing = this.usual.filter((isUsual, column) => isUsual && cells[column]?.type === 'blank').length
+    const latest = this.starts.at(-1) as Start
+    this.mayEndRun = this.rows - latest.rows === 1 && newTexts === 0 && addsUp(latest)
+    const missing = this.usual.filter((isUsual, column) => isUsual && isGap(cells[column] as Cell)).length
     if (label === 2) {
       const isLabelFirst = totalLabel(cells.find(({ text }) => text)?.text ?? '') === 2
       return described - 1 <= missing && (missing > 0 || isLabelFirst) ? 'total' : 'suspect'
@@ -80,27 +98,28 @@ export class Totals {
 
   private compare(cells: Cell[]): Difference {
     const difference = { label: 0, dropped: '', newTexts: 0 }
-    let texts = 0
+
     for (let column = 0; column < this.sums.length; column++) {
-      const { type, text } = cells[column] as Cell
-      if (type === 'number') continue
-      const before = this.previous[column]?.text
-      if (type === 'blank') {
-        if (before) difference.dropped += `${column},`
-        continue
-      }
-      if (text !== before) difference.newTexts++
-      if (type === 'text' && texts++ < TEXTS_SEARCHED_FOR_LABEL)
-        difference.label = Math.max(difference.label, totalLabel(text))
+      const cell = cells[column] as Cell
+      const before = this.previous[column]
+      if (cell.type === 'number' || cell.text === (before?.text ?? '')) continue
+      if (!isGap(cell)) difference.newTexts++
+      else if (before) difference.dropped += `${column},`
     }
+    // A row that says much and leaves nothing out is data, which spares most rows the search for a word.
+    if (difference.dropped || difference.newTexts <= TEXTS_SEARCHED_FOR_LABEL)
+      difference.label = labelOf(cells)
     return difference
   }
 
-  private addsUp(cells: Cell[], start: Start, { label, dropped, newTexts }: Difference): boolean {
+  private addsUp(
+    cells: Cell[],
+    start: Start,
+    { label, dropped, newTexts }: Difference,
+    isKnownShape: boolean,
+  ): boolean {
     const rows = this.rows - start.rows
-    const isKnownShape = dropped !== '' && this.shapes.has(dropped)
-    const fewestRows = label ? (dropped ? 1 : 2) : newTexts ? 3 : isKnownShape ? 1 : 2
-    if (rows < fewestRows) return false
+
     let [matches, zeros, others] = [0, 0, 0]
     for (let column = 0; column < this.sums.length; column++) {
       const cell = cells[column] as Cell

@@ -25,7 +25,7 @@ export interface ReadOptions extends Styles {
   /** Kinds of row that are data in this sheet. */
   keep?: SetAsideReason[]
   setAsideRows?: number[]
-  /** Proposes types from every row, not the first thousand, at the price of reading twice. */
+  /** Proposes types from every row, not the first few hundred, at the price of reading twice. */
   surveyAll?: boolean
 }
 
@@ -68,6 +68,7 @@ export interface DataSheet {
   columns: Column[]
   /** The rows above the header that are not blank, set aside as `title`. */
   above: DataRow[]
+  header: DataRow[]
   /** What a person should check, apart from the columns' doubts. It grows as the rows are read. */
   warnings: string[]
   /** The rows below the header that are not blank, in order. Each call reads the file anew. */

@@ -37,11 +37,16 @@ export class TagScanner {
   /** Hands each piece of a part to `consume`, which calls `next` until it is false, and pauses after each. */
   static async *scan(archive: Archive, chunks: AsyncIterable<Buffer>, consume: (tags: TagScanner) => void) {
     const tags = new TagScanner()
+    let room = tags.bytes
     try {
       for await (const chunk of chunks) {
         const rest = tags.bytes.subarray(tags.at)
         if (rest.length > MAX_TEXT_WITHOUT_TAG) throw new Error('a cell has no end')
-        tags.bytes = Buffer.concat([rest, chunk])
+        const size = rest.length + chunk.length
+        if (size > room.length) room = Buffer.allocUnsafeSlow(size * 2)
+        rest.copy(room)
+        chunk.copy(room, rest.length)
+        tags.bytes = room.subarray(0, size)
         tags.latin1 = tags.bytes.toString('latin1')
         tags.at = 0
         consume(tags)

@@ -1,0 +1,85 @@
+import type { ColumnRef, ConverterName, Property, SheetMapping } from '@/lib/sources/datasets/mapping/schema'
+import type { Entry } from './proposals'
+
+export type Kind = ConverterName | 'value'
+export type EditSheet = (changes: Partial<SheetMapping>) => void
+
+/** Any property's options, of which each kind has some. */
+export type Options = { [Key in KeysOf<Property>]?: ValueAt<Property, Key> }
+type KeysOf<Union> = Union extends unknown ? keyof Union : never
+type ValueAt<Union, Key> = Union extends unknown ? (Key extends keyof Union ? Union[Key] : never) : never
+
+export const kindOf = (property: Property): Kind =>
+  'value' in property ? 'value' : (property.convert ?? 'text')
+export const orNothing = <Item>(items: Item[]) => (items.length > 0 ? items : undefined)
+
+export const toggled = <Item>(items: Item[] | undefined, item: Item, isIn: boolean) =>
+  orNothing([...(items ?? []).filter((other) => other !== item), ...(isIn ? [item] : [])])
+
+export function columnLabel(ref: ColumnRef): string {
+  if (typeof ref === 'string' || Array.isArray(ref)) return [ref].flat().join(' or ')
+  return ref.name ? columnLabel(ref.name) : `Column ${ref.number}`
+}
+
+/** The property as another kind, with what still applies. */
+export function withKind(property: Property, kind: Kind): Property {
+  const {
+    name = '',
+    required,
+    onlyNewRecords,
+    when,
+    unless,
+    field,
+    template,
+    columns,
+    pattern,
+    result,
+    ...rest
+  }: Options = property
+  const common = { name, required, onlyNewRecords, when, unless }
+  const column = rest.column ?? rest.partner?.name
+  const source = { ...common, column, field, template, columns, pattern, result }
+  if (kind === 'value') return { ...common, value: '' }
+  if (kind === 'script')
+    return {
+      ...common,
+      convert: kind,
+      script: typeof column === 'string' ? `row[${JSON.stringify(column)}]` : 'null',
+    }
+  if (kind === 'groupId') return { ...common, convert: kind, by: column ? [column] : undefined }
+  if (kind === 'partner') return { ...common, convert: kind, partner: { name: column } }
+  if (kind === 'lookup') return { ...source, convert: kind, table: {} }
+  if (kind === 'link') return { ...source, convert: kind, to: 'CONTRACT' }
+  return { ...source, convert: kind === 'text' ? undefined : kind }
+}
+
+export function withKeys(
+  { retriever }: SheetMapping,
+  fields: string[] | undefined,
+): SheetMapping['retriever'] {
+  return fields || retriever?.columns || retriever?.script ? { ...retriever, fields } : undefined
+}
+
+/** Replaces or removes a property. A key follows its field. */
+export function withEntry(sheet: SheetMapping, index: number, next?: Entry): Partial<SheetMapping> {
+  const entries = sheet.properties ?? []
+  const properties = next ? entries.with(index, next) : entries.toSpliced(index, 1)
+  const nameOf = (entry?: Entry) => (entry && 'name' in entry ? entry.name : undefined)
+  const [before, after] = [nameOf(entries[index]), nameOf(next)]
+  if (properties.some((entry) => nameOf(entry) === before)) return { properties }
+  const fields = sheet.retriever?.fields?.flatMap((field) => (field === before ? (after ?? []) : field))
+  return { properties, retriever: withKeys(sheet, orNothing(fields ?? [])) }
+}
+
+/** Makes a row data, or sets it aside. Undoing an earlier overruling leaves none behind. */
+export function overruled(
+  { keepRows, setAsideRows }: SheetMapping,
+  row: number,
+  isData: boolean,
+): Partial<SheetMapping> {
+  const undoes = (isData ? setAsideRows : keepRows)?.includes(row)
+  return {
+    keepRows: toggled(keepRows, row, isData && !undoes),
+    setAsideRows: toggled(setAsideRows, row, !isData && !undoes),
+  }
+}

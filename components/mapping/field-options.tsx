@@ -1,0 +1,146 @@
+import { useId } from 'react'
+import { TextPairs } from '@/components/form/controls'
+import type { Kind, Options } from './edits'
+import { ColumnSelect, DATE_ORDERS, Labelled, NUMBER_STYLES, Setting, TextSetting, Tick } from './inputs'
+import type { SheetColumn } from './proposals'
+
+const ON_ERROR = {
+  '': 'As usual',
+  reject: 'Makes the row bad',
+  warn: 'Is left out and listed',
+  ignore: 'Is left out',
+}
+const PARTNER_PARTS = [
+  ['firstName', 'First name'],
+  ['ico', 'Company number (IČO)'],
+  ['dic', 'VAT number (DIČ)'],
+] as const
+const TABLE = { title: 'Lookup', labels: { name: 'In the file' }, placeholder: 'In the record' }
+
+interface FieldOptionsProps {
+  kind: Kind
+  options: Options
+  columns: SheetColumn[]
+  set(changes: Options): void
+}
+
+/** What a field can be told beyond its name, type and column. */
+export function FieldOptions({ kind, options, columns, set }: FieldOptionsProps) {
+  const id = useId()
+  const readsText = !['value', 'script', 'groupId', 'partner'].includes(kind)
+  const { template, table, partner } = options
+  return (
+    <div className="flex flex-col gap-3 rounded-md bg-page p-3">
+      <div className="grid gap-3 empty:hidden @lg:grid-cols-2 @4xl:grid-cols-4">
+        {readsText && !Array.isArray(template) && (
+          <TextSetting
+            label="Template, in place of a column"
+            placeholder="{Year}-{Number}"
+            value={template}
+            onChange={(template) => set({ template, column: undefined, field: undefined })}
+          />
+        )}
+        {readsText && (
+          <TextSetting
+            label="Part to take (regular expression)"
+            placeholder="No\. (\d+)"
+            value={options.pattern}
+            onChange={(pattern) => set({ pattern })}
+          />
+        )}
+        {(kind === 'number' || kind === 'sum') && (
+          <Setting
+            label="Its number style"
+            value={options.numberStyle}
+            options={NUMBER_STYLES}
+            onChange={(numberStyle) => set({ numberStyle })}
+          />
+        )}
+        {kind === 'date' && (
+          <Setting
+            label="Its date order"
+            value={options.dateOrder}
+            options={DATE_ORDERS}
+            onChange={(dateOrder) => set({ dateOrder })}
+          />
+        )}
+        {kind === 'append' && (
+          <TextSetting
+            label="Separator"
+            placeholder="; "
+            value={options.separator}
+            onChange={(separator) => set({ separator })}
+          />
+        )}
+        {kind === 'link' && (
+          <TextSetting
+            label="Type of the other record"
+            value={options.to}
+            onChange={(to = '') => set({ to })}
+          />
+        )}
+        {kind === 'link' && (
+          <Setting
+            label="The other record is"
+            value={options.as}
+            options={{ parent: 'The parent', child: 'A child' }}
+            onChange={(as) => set({ as })}
+          />
+        )}
+        {kind === 'partner' &&
+          PARTNER_PARTS.map(([part, label]) => (
+            <Labelled key={part} label={label}>
+              <ColumnSelect
+                label={label}
+                blank="None"
+                columns={columns}
+                value={partner?.[part]}
+                onChange={(column) => set({ partner: { ...partner, [part]: column } })}
+              />
+            </Labelled>
+          ))}
+        {kind !== 'value' && (
+          <>
+            <TextSetting
+              label="For a blank cell"
+              value={options.default?.toString()}
+              onChange={(text) => set({ default: text })}
+            />
+            <Setting
+              label="A cell that cannot be read"
+              value={options.onError}
+              options={ON_ERROR}
+              onChange={(onError) => set({ onError })}
+            />
+          </>
+        )}
+      </div>
+      {kind === 'lookup' && table !== 'currency' && (
+        <TextPairs
+          schema={TABLE}
+          value={table as Record<string, string>}
+          onChange={(pairs) => set({ table: pairs as Record<string, string> })}
+          control={{ id, 'aria-invalid': false, 'aria-describedby': '', 'data-field': '' }}
+        />
+      )}
+      <div className="flex flex-wrap gap-x-5 gap-y-1">
+        <Tick label="Required" value={options.required} onChange={(required) => set({ required })} />
+        <Tick
+          label="Only for new records"
+          value={options.onlyNewRecords}
+          onChange={(onlyNewRecords) => set({ onlyNewRecords })}
+        />
+        {kind === 'lookup' && (
+          <Tick
+            label="Currency codes"
+            value={table === 'currency'}
+            onChange={(isOn) => set({ table: isOn ? 'currency' : {} })}
+          />
+        )}
+      </div>
+      {(options.when || options.unless) && (
+        <p className="text-xs text-muted">It applies only under conditions, which the YAML shows.</p>
+      )}
+    </div>
+  )
+}

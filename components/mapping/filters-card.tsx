@@ -1,0 +1,120 @@
+import { Plus, X } from 'lucide-react'
+import { Select } from '@/components/form/controls'
+import { Button } from '@/components/ui/button'
+import { Card } from '@/components/ui/page'
+import type { Condition } from '@/lib/sources/datasets/mapping/schema'
+import type { Test } from '@/lib/sources/datasets/mapping/schema-parts'
+import { columnLabel, orNothing } from './edits'
+import { ColumnSelect } from './inputs'
+import type { SheetColumn } from './proposals'
+
+const TESTS: Record<string, (text: string) => Test> = {
+  'is filled': () => ({ is: 'filled' }),
+  'is blank': () => ({ is: 'blank' }),
+  'is a number': () => ({ is: 'number' }),
+  equals: (equals) => ({ equals }),
+  'does not equal': (equals) => ({ equals, not: true }),
+  matches: (matches) => ({ matches }),
+  'does not match': (matches) => ({ matches, not: true }),
+}
+
+const textOf = ({ equals, matches }: Test) => String(equals ?? matches ?? '')
+
+/** Undefined for a test that only the YAML can say. */
+function testName(test: Test): string | undefined {
+  const said = ({ is, equals, matches, not, script, sameAs }: Test) =>
+    JSON.stringify([is, equals, matches, Boolean(not), script, sameAs])
+  return Object.keys(TESTS).find((name) => said(TESTS[name]?.(textOf(test)) ?? {}) === said(test))
+}
+
+function inWords(condition: Condition): string {
+  if ('any' in condition) return condition.any.map(inWords).join(', or ')
+  if (!condition.column) return `The script ${condition.script}`
+  return `${columnLabel(condition.column)} ${testName(condition) ?? 'passes a test in the YAML'} ${textOf(condition)}`.trim()
+}
+
+interface FiltersCardProps {
+  filters?: Condition[]
+  columns: SheetColumn[]
+  onChange(filters: Condition[] | undefined): void
+}
+
+export function FiltersCard({ filters = [], columns, onChange }: FiltersCardProps) {
+  const first = columns.find(({ empty }) => !empty)
+  const add = (
+    <Button
+      small
+      disabled={!first}
+      onClick={() => onChange([...filters, { column: first?.name, is: 'filled' }])}
+    >
+      <Plus /> Add a filter
+    </Button>
+  )
+  return (
+    <Card title="Filters" actions={add}>
+      <div className="flex flex-col gap-2 px-4 py-3">
+        <p className="text-xs text-muted">
+          {filters.length > 0 ? 'A row is taken only if it passes them all.' : 'Every row of data is taken.'}
+        </p>
+        {filters.map((filter, index) => (
+          <div key={index} className="flex items-start gap-2">
+            {'any' in filter || !testName(filter) ? (
+              <p className="min-w-0 flex-1 py-1 text-sm wrap-anywhere">{inWords(filter)}</p>
+            ) : (
+              <FilterInputs
+                label={`Filter ${index + 1}`}
+                test={filter}
+                columns={columns}
+                onChange={(test) => onChange(filters.with(index, test))}
+              />
+            )}
+            <Button
+              look="quiet"
+              aria-label={`Remove filter ${index + 1}`}
+              onClick={() => onChange(orNothing(filters.toSpliced(index, 1)))}
+            >
+              <X />
+            </Button>
+          </div>
+        ))}
+      </div>
+    </Card>
+  )
+}
+
+interface FilterInputsProps {
+  label: string
+  test: Test
+  columns: SheetColumn[]
+  onChange(test: Test): void
+}
+
+function FilterInputs({ label, test, columns, onChange }: FilterInputsProps) {
+  const name = testName(test) as string
+  const set = (name: string, text: string) => onChange({ column: test.column, ...TESTS[name]?.(text) })
+  return (
+    <div className="grid min-w-0 flex-1 gap-2 @xl:grid-cols-3">
+      <ColumnSelect
+        label={`${label}: column`}
+        columns={columns}
+        value={test.column}
+        onChange={(column) => onChange({ ...test, column })}
+      />
+      <Select
+        aria-label={`${label}: test`}
+        value={name}
+        options={Object.keys(TESTS).map((name) => [name, name])}
+        onChange={(chosen) => set(chosen, textOf(test))}
+      />
+      {!test.is && (
+        <input
+          aria-label={`${label}: value`}
+          className="control"
+          placeholder={test.matches === undefined ? 'Text' : 'A regular expression'}
+          value={textOf(test)}
+          onChange={({ target }) => set(name, target.value)}
+        />
+      )}
+    </div>
+  )
+}

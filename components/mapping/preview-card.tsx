@@ -1,0 +1,157 @@
+import clsx from 'clsx'
+import { useState } from 'react'
+import { Badge } from '@/components/ui/badge'
+import { Button } from '@/components/ui/button'
+import { Choice } from '@/components/ui/choice'
+import { counted, formatCount } from '@/components/ui/format'
+import { Card } from '@/components/ui/page'
+import { EmptyState, Loading } from '@/components/ui/states'
+import { Table } from '@/components/ui/table'
+import type { Finding } from '@/lib/sources/datasets/mapping/outcome'
+import type { PreviewView } from '@/lib/sources/datasets/preview/views'
+import { Problems } from './inputs'
+import type { Live } from './use-live'
+
+type Tab = 'records' | 'errors' | 'setAside'
+
+interface PreviewCardProps {
+  live: Live<'POST /dataset-files/{id}/preview'>
+  /** The sheet whose rows can be kept from here. */
+  sheetName: string | undefined
+  onKeep(row: number): void
+}
+
+export function PreviewCard({ live: { data: view, error, isCurrent }, sheetName, onKeep }: PreviewCardProps) {
+  const [tab, setTab] = useState<Tab>('records')
+  if (!view || error)
+    return (
+      <Card title="Preview">{error ? <Problems tone="bad" texts={[error.message]} /> : <Loading />}</Card>
+    )
+
+  const { counts, findings } = view
+  const setAside = findings.filter(({ kind }) => kind === 'setAside')
+  const errors = findings.filter(({ kind }) => kind !== 'setAside')
+  const tabs = (
+    <Choice<Tab>
+      label="Preview of"
+      value={tab}
+      onChange={setTab}
+      options={[
+        ['records', 'Records'],
+        ['errors', 'Row errors'],
+        ['setAside', 'Set aside'],
+      ]}
+    />
+  )
+  return (
+    <Card title="Preview" actions={tabs}>
+      <div
+        role="status"
+        aria-label="Outcome"
+        aria-busy={!isCurrent}
+        className="flex flex-wrap items-center gap-2 border-b px-4 py-2 text-sm"
+      >
+        <Badge tone={counts.new > 0 ? 'good' : 'warn'}>{counted(counts.new, 'record')}</Badge>
+        {counts.merged > 0 && <Badge>{formatCount(counts.merged)} merged</Badge>}
+        {counts.filtered > 0 && <Badge>{formatCount(counts.filtered)} filtered or set aside</Badge>}
+        {counts.bad > 0 && <Badge tone="bad">{counted(counts.bad, 'bad row')}</Badge>}
+        <span className="text-muted">
+          from {view.partial && 'the first '}
+          {counted(counts.read, 'row')}
+          {!isCurrent && ' · updating…'}
+        </span>
+      </div>
+      <Problems
+        tone="warn"
+        texts={[
+          ...view.warnings,
+          tab === 'records' && errors[0] ? `Row ${errors[0].row}: ${errors[0].reason}` : undefined,
+        ]}
+      />
+      <div className="*:max-h-96 *:overflow-y-auto">
+        {tab === 'records' && <Records view={view} />}
+        {tab === 'errors' && <Findings label="Row errors" none="No row has an error" findings={errors} />}
+        {tab === 'setAside' && (
+          <Findings
+            label="Rows set aside"
+            none="No row is set aside"
+            findings={setAside}
+            {...{ sheetName, onKeep }}
+          />
+        )}
+      </div>
+    </Card>
+  )
+}
+
+function Records({ view: { fields, records, sums } }: { view: PreviewView }) {
+  if (records.length === 0)
+    return <EmptyState title="No records">Check the header row, the filters and the row errors.</EmptyState>
+  const rows = records.map(({ sheet, row, values }) => ({
+    key: `${sheet} ${row}`,
+    label: String(row),
+    values,
+  }))
+  return (
+    <Table
+      label="Records"
+      rows={sums.some(Boolean) ? [{ key: 'sum', label: 'Sum', values: sums }, ...rows] : rows}
+      keyOf={({ key }) => key}
+      columns={[
+        { title: 'Row ', className: 'text-muted', cell: ({ label }) => label },
+        ...fields.map((title, at) => ({
+          title,
+          numeric: sums[at] !== null,
+          className: 'max-w-64 truncate',
+          cell: ({ key, values }: (typeof rows)[number]) => (
+            <span title={values[at] ?? undefined} className={clsx(key === 'sum' && 'font-semibold')}>
+              {values[at]}
+            </span>
+          ),
+        })),
+      ]}
+    />
+  )
+}
+
+interface FindingsProps extends Partial<Pick<PreviewCardProps, 'sheetName' | 'onKeep'>> {
+  label: string
+  none: string
+  findings: Finding[]
+}
+
+function Findings({ label, none, findings, sheetName, onKeep }: FindingsProps) {
+  if (findings.length === 0) return <EmptyState title={none} />
+  const hasSheets = findings.some(({ sheet }) => sheet !== findings[0]?.sheet)
+  return (
+    <Table
+      label={label}
+      rows={findings}
+      keyOf={(finding) => findings.indexOf(finding)}
+      columns={[
+        {
+          title: 'Where',
+          className: 'whitespace-nowrap',
+          cell: ({ sheet, row, cell }) => `${hasSheets ? `${sheet}, ` : ''}${cell ?? `Row ${row}`}`,
+        },
+        {
+          title: 'Reason',
+          className: 'min-w-48',
+          cell: ({ reason, field }) => (field ? `${field}: ${reason}` : reason),
+        },
+        { title: 'Text', minor: true, className: 'max-w-80 truncate text-muted', cell: ({ value }) => value },
+        {
+          title: 'Overrule',
+          untitled: true,
+          numeric: true,
+          cell: ({ sheet, row }) =>
+            sheet === sheetName && (
+              <Button small aria-label={`Keep row ${row}`} onClick={() => onKeep?.(row)}>
+                Keep
+              </Button>
+            ),
+        },
+      ]}
+    />
+  )
+}

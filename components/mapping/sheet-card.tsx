@@ -1,0 +1,153 @@
+import { Button } from '@/components/ui/button'
+import { Card } from '@/components/ui/page'
+import { Loading } from '@/components/ui/states'
+import type { SheetMapping } from '@/lib/sources/datasets/mapping/schema'
+import { type EditSheet, overruled, toggled } from './edits'
+import { DATE_ORDERS, NUMBER_STYLES, Problems, Setting, TextSetting, Tick } from './inputs'
+import { SheetGrid } from './sheet-grid'
+import type { Live } from './use-live'
+
+const HEADER_ROWS: [string, string][] = [
+  ['', 'As found'],
+  ['1', '1 row'],
+  ['2', '2 rows'],
+  ['3', '3 rows'],
+]
+const KINDS = [
+  ['total', 'Totals'],
+  ['title', 'Titles among the rows'],
+  ['legend', 'Legends'],
+  ['footnote', 'Footnotes'],
+] as const
+
+interface SheetCardProps {
+  sheet: SheetMapping
+  live: Live<'POST /dataset-files/{id}/sheet'>
+  edit: EditSheet
+  /** For changes that give the sheet other columns. */
+  editLayout: EditSheet
+  encoding: string | undefined
+  onEncoding(encoding: string | undefined): void
+  /** Where each page of rows after the first begins. */
+  pages: number[]
+  onPages(pages: number[]): void
+}
+
+export function SheetCard({
+  sheet,
+  live,
+  edit,
+  editLayout,
+  encoding,
+  onEncoding,
+  pages,
+  onPages,
+}: SheetCardProps) {
+  const { data: view, error } = live
+  const names = view?.sheets.map(({ name, hidden }) => [name, hidden ? `${name} (hidden)` : name]) ?? []
+  const forgotten = {
+    headerRow: undefined,
+    headerRows: undefined,
+    keepRows: undefined,
+    setAsideRows: undefined,
+  }
+  const actions = (
+    <>
+      {(sheet.headerRow || (error && (sheet.name || sheet.number))) && (
+        <Button
+          small
+          onClick={() =>
+            editLayout(
+              error ? { ...forgotten, name: undefined, number: undefined } : { headerRow: undefined },
+            )
+          }
+        >
+          {error ? 'Find the table' : 'Find the header'}
+        </Button>
+      )}
+      {pages.length > 0 && (
+        <Button small onClick={() => onPages(pages.slice(0, -1))}>
+          Earlier rows
+        </Button>
+      )}
+      {view?.nextRow && (
+        <Button small disabled={!live.isCurrent} onClick={() => onPages([...pages, view.nextRow as number])}>
+          Later rows
+        </Button>
+      )}
+    </>
+  )
+  return (
+    <Card title="Sheet" actions={actions}>
+      <Problems tone="bad" texts={[error?.message]} />
+      {!view && !error && <Loading />}
+      {view && (
+        <>
+          <div className="grid grid-cols-2 gap-3 border-b px-4 py-3 @2xl:grid-cols-4">
+            {view.format === 'csv' ? (
+              <TextSetting
+                label="Encoding"
+                value={encoding}
+                placeholder={view.encoding}
+                onChange={onEncoding}
+              />
+            ) : (
+              <Setting<string>
+                label="Sheet to read"
+                value={view.sheets.some(({ name }) => name === sheet.name) ? sheet.name : view.name}
+                options={names as [string, string][]}
+                onChange={(name) => editLayout({ ...forgotten, name, number: undefined })}
+              />
+            )}
+            <Setting<string>
+              label="Height of the header"
+              value={sheet.headerRows?.toString()}
+              options={HEADER_ROWS}
+              onChange={(rows) => editLayout({ headerRows: rows ? Number(rows) : undefined })}
+            />
+            <Setting
+              label="Number style"
+              value={sheet.numberStyle}
+              options={NUMBER_STYLES}
+              onChange={(numberStyle) => edit({ numberStyle })}
+            />
+            <Setting
+              label="Date order"
+              value={sheet.dateOrder}
+              options={DATE_ORDERS}
+              onChange={(dateOrder) => edit({ dateOrder })}
+            />
+          </div>
+          <Problems
+            tone="warn"
+            texts={[
+              view.guessedFrom &&
+                `The file is not UTF-8. If “${view.guessedFrom}” looks wrong, state the encoding.`,
+              ...view.columns.map(({ doubt }) => doubt),
+              ...view.warnings,
+            ]}
+          />
+          <SheetGrid
+            view={view}
+            onHeaderRow={(headerRow) => editLayout({ headerRow })}
+            onOverrule={(row, isData) => edit(overruled(sheet, row, isData))}
+          />
+          <div className="flex flex-wrap items-center justify-between gap-x-6 gap-y-1 border-t px-4 py-2">
+            <p className="text-xs text-muted">Click a row’s number to make it the header.</p>
+            <fieldset aria-label="Keep as data" className="flex flex-wrap items-center gap-x-3">
+              <span className="text-xs text-muted">Keep as data:</span>
+              {KINDS.map(([kind, label]) => (
+                <Tick
+                  key={kind}
+                  label={label}
+                  value={sheet.keep?.includes(kind)}
+                  onChange={(isKept = false) => edit({ keep: toggled(sheet.keep, kind, isKept) })}
+                />
+              ))}
+            </fieldset>
+          </div>
+        </>
+      )}
+    </Card>
+  )
+}

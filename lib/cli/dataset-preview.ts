@@ -1,0 +1,73 @@
+import { once } from 'node:events'
+import { Problem } from '@/lib/platform/problem'
+import type { Finding } from '@/lib/sources/datasets/mapping/outcome'
+import type { Mapping } from '@/lib/sources/datasets/mapping/schema'
+import { type PlainOptions, printPlainRows } from '@/lib/sources/datasets/preview/plain-rows'
+import { bytesOfFile, firstBytes } from '@/lib/tables/bytes'
+import type { Bytes } from '@/lib/tables/table'
+import { printable } from './kbart-report'
+
+type Options = PlainOptions & { mapping?: string; recordType?: string }
+
+const LISTED_OF_A_KIND = 50
+const MAX_MAPPING_BYTES = 4_000_000
+const KINDS = {
+  bad: 'is bad',
+  setAside: 'is set aside',
+  separate: 'stays separate',
+  warning: 'has a cell left out',
+}
+
+async function print(lines: string[]): Promise<void> {
+  if (lines.length > 0 && !process.stdout.write(`${lines.join('\n')}\n`)) await once(process.stdout, 'drain')
+}
+
+const tell = (line: string) => console.error(printable(line.replace(/\s+/g, ' ')))
+
+export async function preview(path: string, options: Options): Promise<void> {
+  const bytes = await bytesOfFile(path)
+  const { findings, warnings, counts } = options.mapping
+    ? await printRecords(bytes, options.mapping, options)
+    : await printPlainRows(bytes, options, print)
+  for (const kind of Object.keys(KINDS)) {
+    const found = findings.filter((finding) => finding.kind === kind)
+    for (const finding of found.slice(0, LISTED_OF_A_KIND)) tell(describe(finding))
+    if (found.length > LISTED_OF_A_KIND) tell(`Only the first ${LISTED_OF_A_KIND} such rows are listed.`)
+  }
+  for (const warning of warnings) tell(warning)
+  const { read, new: printed, merged, filtered, bad } = counts
+  if (read === 0) tell('There are no rows of data below the header.')
+  else if (read !== printed || process.stderr.isTTY)
+    tell(`${read} rows read = ${printed} printed + ${merged} merged + ${filtered} filtered + ${bad} bad.`)
+}
+
+function describe({ kind, sheet, row, cell, reason, value }: Finding): string {
+  const place = `Row ${row}${sheet ? ` of "${sheet}"` : ''}`
+  return `${place} ${KINDS[kind]}${cell ? ` (${cell})` : ''}: ${reason}${value && !cell ? ` [${value.slice(0, 80)}]` : ''}`
+}
+
+async function printRecords(bytes: Bytes, path: string, options: Options) {
+  const { parseMapping } = await import('@/lib/sources/datasets/mapping/parse')
+  const { mapFile } = await import('@/lib/sources/datasets/mapping/map-file')
+  const written = await firstBytes(await bytesOfFile(path), MAX_MAPPING_BYTES)
+  return mapFile(bytes, overridden(parseMapping(new TextDecoder().decode(written)), options), {
+    recordType: options.recordType,
+    onRecords: (records) => print(records.map(({ json }) => json)),
+  })
+}
+
+/** The command's options win over the mapping's own. */
+function overridden(mapping: Mapping, options: Options): Mapping {
+  const { sheet: name, encoding = mapping.encoding, mapping: _, recordType: __, ...reading } = options
+  let { sheets } = mapping
+  if (name !== undefined) {
+    const named = sheets.filter((sheet) => sheet.name === name)
+    if (named.length === 0 && sheets.length > 1)
+      throw new Problem(
+        400,
+        `The mapping has several sheets, and none is named "${name}". Leave out --sheet.`,
+      )
+    sheets = named.length > 0 ? named : sheets.map((sheet) => ({ ...sheet, name, number: undefined }))
+  }
+  return { ...mapping, encoding, sheets: sheets.map((sheet) => ({ ...sheet, ...reading })) }
+}

@@ -1,0 +1,66 @@
+import { z } from 'zod'
+import { counts, finding } from '@/lib/sources/datasets/mapping/outcome'
+import { mapping } from '@/lib/sources/datasets/mapping/schema'
+import { DATE_ORDERS, NUMBER_STYLES, SET_ASIDE_REASONS } from '@/lib/tables/data/types'
+
+export const SHOWN_ROWS = 50
+export const PREVIEWED_ROWS = 10_000
+
+export const sheetRequest = mapping.shape.sheets.element
+  .omit({ filters: true, retriever: true, properties: true })
+  .extend({
+    encoding: mapping.shape.encoding,
+    fromRow: z.int().min(1).default(1).describe(`The first of the ${SHOWN_ROWS} rows to show.`),
+  })
+export type SheetRequest = z.output<typeof sheetRequest>
+
+export const sheetView = z.object({
+  format: z.string(),
+  encoding: z.string().optional(),
+  guessedFrom: z.string().optional().describe('A sample, if the encoding had to be guessed.'),
+  sheets: z.array(z.object({ name: z.string(), hidden: z.boolean() })),
+  name: z.string(),
+  headerRow: z.number(),
+  headerRows: z.number(),
+  columns: z.array(
+    z.object({
+      index: z.number(),
+      name: z.string(),
+      type: z.enum(['text', 'number', 'date']),
+      empty: z.boolean(),
+      numberStyle: z.enum(NUMBER_STYLES).optional(),
+      dateOrder: z.enum(DATE_ORDERS).optional(),
+      doubt: z.string().optional(),
+    }),
+  ),
+  rows: z.array(
+    z.object({
+      row: z.number(),
+      cells: z.array(z.string()).describe('As written, and cut short.'),
+      isHeader: z.boolean().optional(),
+      setAside: z.enum(SET_ASIDE_REASONS).optional(),
+    }),
+  ),
+  nextRow: z.number().nullable().describe('Where the rows go on.'),
+  warnings: z.array(z.string()),
+})
+export type SheetView = z.output<typeof sheetView>
+
+export const previewRequest = z.strictObject({
+  mapping,
+  recordType: z.string().max(100).nullish().describe('For a mapping that sets none.'),
+})
+export type PreviewRequest = z.output<typeof previewRequest>
+
+export const previewView = z.object({
+  fields: z.array(z.string()),
+  records: z
+    .array(z.object({ sheet: z.string(), row: z.number(), values: z.array(z.string().nullable()) }))
+    .describe(`The first ${SHOWN_ROWS}, with each field as text.`),
+  sums: z.array(z.string().nullable()).describe("Each number field's exact sum, over all the records."),
+  findings: z.array(finding).describe('The first 200 of each kind.'),
+  warnings: z.array(z.string()),
+  counts,
+  partial: z.boolean().describe(`Whether a sheet has more than the ${PREVIEWED_ROWS} rows that are tried.`),
+})
+export type PreviewView = z.output<typeof previewView>
