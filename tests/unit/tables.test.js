@@ -134,3 +134,15 @@ test.each([
 ])('a workbook that is %s is refused', async (_, content, cause) => {
   await expect(read(content)).rejects.toMatchObject({ status: 422, message: expect.stringContaining(cause) })
 })
+
+test.each(['xls', 'ods'])('an .%s workbook is read too', async (bookType) => {
+  const { utils, write } = await import('@e965/xlsx')
+  const book = utils.book_new(
+    utils.aoa_to_sheet([
+      ['name', 'b'],
+      ['été', 2019],
+    ]),
+    'List',
+  )
+  expect((await read(write(book, { bookType, type: 'buffer' }))).cells).toEqual([['été', '2019']])
+})

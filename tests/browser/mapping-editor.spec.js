@@ -1,0 +1,102 @@
+import { readFile } from 'node:fs/promises'
+import { uniqueName } from '../support/millrace.js'
+import { workbook } from '../support/workbook.js'
+import { checkPage, expect, test } from './fixtures.js'
+
+const BILLS = workbook({
+  About: [['Town of Cheb']],
+  Bills: [
+    ['Bills of 2024'],
+    [],
+    ['Invoice No', 'Supplier', 'Date', 'Amount Kč', 'Status'],
+    ['0017', 'Vodárny a.s.', '01/02/2024', [1200.1], 'paid'],
+    ['0018', 'Lesy s.r.o.', '03/04/2024', [300.2], 'paid'],
+    ['0019', 'Lesy s.r.o.', '05/04/2024', 'ask Eva', 'paid'],
+    ['0020', 'Pekárna', '06/04/2024', [50], 'void'],
+    ['Total', '', '', [1550.3]],
+    ['* Prices include VAT'],
+  ],
+})
+
+async function open(page, name, buffer) {
+  await page.goto('/datasets/new')
+  await page
+    .locator('input[type=file]')
+    .first()
+    .setInputFiles({ name, mimeType: 'application/octet-stream', buffer })
+  const outcome = page.getByRole('status', { name: 'Outcome' })
+  return {
+    shows: (text) => expect(outcome).toHaveText(text, { timeout: 30_000, useInnerText: true }),
+    click: (name) => page.getByRole('button', { name, exact: true }).click(),
+    choose: (name, label) => page.getByRole('combobox', { name, exact: true }).selectOption({ label }),
+    records: page.getByRole('table', { name: 'Records' }),
+  }
+}
+
+test('a workbook becomes a running source of spending records', async ({ page, millrace }) => {
+  const name = uniqueName('bills')
+  const { shows, click, choose, records } = await open(page, `${name}.xlsx`, BILLS)
+  await shows(/0 records.*4 bad rows/s)
+  await expect(page.getByText(/Column "Date", row 4.*State the date order/)).toBeVisible()
+  await choose('Date order', 'Day first')
+  await shows(/3 records\s2 filtered or set aside\s1 bad row\sfrom 6 rows$/)
+  await click('Row errors')
+  await expect(page.getByRole('table', { name: 'Row errors' })).toContainText(/D6.*"ask Eva" is not a number/)
+  await click('Records')
+
+  await click('Spending')
+  await expect(page.getByLabel('Column of partner')).toHaveValue('Supplier')
+  await page.getByLabel('authorityIdentifier is part of the key').check()
+  await click('Add a filter')
+  await choose('Filter 1: column', 'Status')
+  await choose('Filter 1: test', 'does not equal')
+  await page.getByLabel('Filter 1: value').fill('void')
+  await shows(/2 records\s3 filtered.*rows$/s)
+  await expect(records.getByRole('row', { name: /^Sum/ })).toContainText('1500.3')
+  await click('Options of partner')
+  await checkPage(page, 'mapping-editor')
+
+  await click('Create and run')
+  const counts = async () => (await millrace.request(`GET /datasets/${name}`)).body.lastRun?.counts
+  await expect.poll(counts, { timeout: 30_000 }).toMatchObject({ new: 2, filtered: 3, bad: 1 })
+  expect((await millrace.request(`GET /topics/${name}/export`)).body).toMatch(
+    /"authorityIdentifier":"0017".*"dateCreated":"2024-02-01".*"amountCzk":1200.1/,
+  )
+})
+
+test('the header and set-aside rows are overruled, and the mapping goes to YAML and back', async ({
+  page,
+}) => {
+  const csv = 'Item;Plan;Real\nName;Planned;Spent\nRoads;10;20\nParks;5;7\nTotal;15;27\n'
+  const { shows, click, records } = await open(page, 'plan.csv', Buffer.from(csv))
+  await expect(page.getByLabel('Name of field 1')).toHaveValue('item', { timeout: 30_000 })
+  await click('Use row 2 as the header')
+  await expect(page.getByLabel('Name of field 1')).toHaveValue('name')
+  await click('Keep row 5')
+  await shows(/^3 records\sfrom 3 rows$/)
+  await click('Set aside row 3')
+  await shows(/^2 records\s1 filtered.*rows$/s)
+
+  const download = page.waitForEvent('download')
+  await click('Export YAML')
+  const yaml = await readFile(await (await download).path(), 'utf8')
+  expect(yaml).toMatch(/headerRow: 2.*keepRows: \[5\].*setAsideRows: \[3\]/s)
+  await click('Edit as YAML')
+  const text = page.getByRole('textbox', { name: 'YAML' })
+  await text.fill(yaml.replace('convert: number', 'convert: money'))
+  await click('Apply')
+  await expect(page.getByRole('dialog').getByRole('alert')).toContainText('Use text, number, date')
+  await checkPage(page, 'mapping-yaml')
+  await text.fill(yaml.replace('name: spent', 'name: cost'))
+  await click('Apply')
+  await expect(records.getByRole('columnheader', { name: 'cost' })).toBeVisible()
+
+  const xml = `<mapping name="town"><mappedSheet number="0"><headerRow>1</headerRow><propertySet ref="base"/></mappedSheet>
+    <propertySet name="base"><property name="subject" onlyNewRecords="true" converter="DirectStringSetter">
+    <sourceFileColumn originalName="Name" argumentName="inputString"/></property></propertySet></mapping>`
+  await page
+    .getByLabel('Mapping file')
+    .setInputFiles({ name: 'town.xml', mimeType: 'text/xml', buffer: Buffer.from(xml) })
+  await click('Edit for this sheet')
+  await expect(page.getByLabel('Column of subject')).toHaveValue('Name')
+})
