@@ -49,7 +49,7 @@ export class Runner {
   private async attempt(run: Run, progress: Progress, signal: AbortSignal): Promise<void> {
     const { runtime } = this
     const task: RecordsTask = { run }
-    if (run.kind === 'import' && run.instance) {
+    if (run.instance && run.kind !== 'withdraw') {
       task.toImport = await prepareImport(runtime, run, run.instance, progress, signal)
       if (!task.toImport) return
       const { kbart } = readerOf(run.dataset, run.instance)

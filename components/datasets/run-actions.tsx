@@ -6,7 +6,7 @@ import { links } from '@/components/api/links'
 import { Button, ButtonLink } from '@/components/ui/button'
 import { ConfirmButton } from '@/components/ui/dialog'
 import { mappingLink } from './instances'
-import { isUnfinished, type Run } from './status'
+import { isUnfinished, type Run, readsFile } from './status'
 
 export function RunActions({ dataset: name, run }: { dataset: string; run: Run }) {
   const router = useRouter()
@@ -27,7 +27,7 @@ export function RunActions({ dataset: name, run }: { dataset: string; run: Run }
         <X /> Cancel the run
       </Button>
     )
-  if (run.kind !== 'import') return null
+  if (!readsFile(run)) return null
   return (
     <>
       <ButtonLink href={mappingLink(name, instance)}>

@@ -11,7 +11,7 @@ import { Card, Facts, Page, Stats } from '@/components/ui/page'
 import { ProgressBar } from '@/components/ui/progress-bar'
 import { Loaded, Notice } from '@/components/ui/states'
 import { RunActions } from './run-actions'
-import { isUnfinished, ROW_FATES, RunStatus, runTitle } from './status'
+import { isUnfinished, ROW_FATES, RunStatus, readsFile, runTitle } from './status'
 
 type Run = Answer<'GET /datasets/{name}/runs/{id}'>
 
@@ -38,12 +38,12 @@ export function RunPage(params: { name: string; id: string }) {
                 {run.status !== 'succeeded' && 'No record was changed.'}
               </Notice>
             )}
-            {run.kind === 'import' && run.counts && <RowCounts counts={run.counts} />}
+            {readsFile(run) && run.counts && <RowCounts counts={run.counts} />}
             {run.warnings.map((warning) => (
               <Notice key={warning} tone="warn" title={warning} />
             ))}
             <About run={run} />
-            {run.kind === 'import' && run.counts && <RunFindings dataset={name} run={run.id} />}
+            {readsFile(run) && run.counts && <RunFindings dataset={name} run={run.id} />}
             {run.topic && <Reach topic={run.topic} ranges={run.ranges} publishedAt={run.finishedAt} />}
           </>
         )}
@@ -52,9 +52,10 @@ export function RunPage(params: { name: string; id: string }) {
   )
 }
 
-function UnderWay({ run: { status, phase, progress, kind } }: { run: Run }) {
+function UnderWay({ run }: { run: Run }) {
+  const { status, phase, progress } = run
   const doing =
-    phase === 'downloading' ? 'Downloading the file' : kind === 'import' ? 'Reading the file' : 'Publishing'
+    phase === 'downloading' ? 'Downloading the file' : readsFile(run) ? 'Reading the file' : 'Publishing'
   const label = status === 'queued' ? "Waiting for the dataset's earlier runs" : doing
   return (
     <Card padded>

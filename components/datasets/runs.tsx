@@ -7,7 +7,7 @@ import { EmptyState } from '@/components/ui/states'
 import type { Column } from '@/components/ui/table'
 import { RelativeTime } from '@/components/ui/time'
 import { useListState } from '@/components/ui/url-state'
-import { type Run, RunCell, runTitle } from './status'
+import { type Run, RunCell, readsFile, runTitle } from './status'
 
 export function Runs({ dataset }: { dataset: string }) {
   const list = useListState()
@@ -32,7 +32,7 @@ export function Runs({ dataset }: { dataset: string }) {
       title: 'Rows read',
       numeric: true,
       minor: true,
-      cell: ({ kind, counts }) => kind === 'import' && counts && formatCount(counts.read),
+      cell: (run) => readsFile(run) && run.counts && formatCount(run.counts.read),
     },
     {
       title: 'Published',

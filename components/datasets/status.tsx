@@ -39,16 +39,20 @@ export function RunStatus({ run: { status, phase, progress, counts, uploadStatus
   return counts?.bad ? <Badge tone="warn">Done, with bad rows</Badge> : <Badge tone="good">Done</Badge>
 }
 
+export const readsFile = ({ kind }: Run) => kind === 'import' || kind === 'restore'
+
 export function runTitle({ kind, instance }: Run): string {
   if (kind === 'again') return 'Current contents, again'
+  if (kind === 'restore') return `${instance}, for records that another file dropped`
   return kind === 'withdraw' ? `Withdrawal of ${instance}` : (instance ?? '')
 }
 
 /** What came of a run, in one line. */
-export function outcomeOf({ kind, status, reason, counts, published, uploadId }: Run): string {
+export function outcomeOf(run: Run): string {
+  const { status, reason, counts, published, uploadId } = run
   if (reason || status !== 'succeeded') return reason ?? ''
   if (uploadId) return 'Handed to the KBART intake'
-  if (kind !== 'import' || !counts) return `${counted(published, 'record')} published`
+  if (!readsFile(run) || !counts) return `${counted(published, 'record')} published`
   const parts = [...ROW_FATES, 'gone' as const].filter((fate) => counts[fate] > 0)
   return parts.map((fate) => `${formatCount(counts[fate])} ${fate}`).join(', ') || 'No rows'
 }

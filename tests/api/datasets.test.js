@@ -226,3 +226,17 @@ test('contents are published again, an instance is withdrawn, and a dataset dele
   await until(() => millrace.sql('SELECT id FROM dataset WHERE name IS NULL')).toEqual([])
   expect(await dataset.messages()).toHaveLength(9)
 })
+
+test('a record that two files share outlives the deletion of either', async () => {
+  const { site, dataset } = await fetched(invoices(1, 3), { instance: { periodicity: 'aperiodic' } })
+  await dataset.put('apart', { fileId: (await storeFile(millrace, 'c.csv', invoices(8, 9))).id })
+  await dataset.put('overlapping', { fileId: (await storeFile(millrace, 'b.csv', invoices(2, 5))).id })
+  await dataset.settled()
+  await millrace.api(`DELETE ${dataset.path}/instances/overlapping`)
+  await dataset.settled()
+  expect((await dataset.runs()).slice(3)).toMatchObject([
+    { kind: 'withdraw', counts: { gone: 4 } },
+    { kind: 'restore', instance: 'a', counts: { new: 2, unchanged: 1 } },
+  ])
+  expect(site.requestsFor('/a.csv')).toHaveLength(1)
+})

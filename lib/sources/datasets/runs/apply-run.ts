@@ -11,7 +11,8 @@ import { hasOwnReader, type InstanceRow, readerOf } from '@/lib/sources/datasets
 import { Superseded } from '@/lib/sources/datasets/schedule/lease'
 import type { Run } from './begin'
 import { failRun, finishRun } from './finish'
-import type { Import } from './prepare-import'
+import { goesOn, type Import } from './prepare-import'
+import { queueRestores } from './restore'
 
 export interface RecordsTask {
   run: Run
@@ -45,33 +46,32 @@ async function changeRecords(
 ) {
   const { id, name, publisher, recordType, topic } = run.dataset
   const runtime = { sql: pool, hints: NO_HINTS }
+  const resumed = run.instance?.incremental && goesOn(run, run.instance) ? run.instance.memory : undefined
   const job: RecordsJob = {
     // Datasets that name no publisher have nothing in common.
     dataset: { id, name, publisher: publisher || `#${id}`, recordType: recordType ?? undefined },
     runId: run.id,
     topic,
     onProgress: ({ fraction }) => onProgress(fraction),
-    settle: (sql, { columns, cursors, counts, warnings, published, ranges }) =>
-      finishRun(
-        sql,
-        run,
-        { status: 'succeeded', topic, counts, warnings, published, ranges },
-        toImport && { ...toImport.memory, columns, cursors },
-      ),
+    async settle(sql, { columns, cursors, counts, warnings, published, ranges }) {
+      const records = counts.new + counts.updated + counts.unchanged + (resumed?.records ?? 0)
+      const memory = toImport && { ...toImport.memory, records, columns, cursors }
+      await finishRun(sql, run, { status: 'succeeded', topic, counts, warnings, published, ranges }, memory)
+      if (counts.gone > 0 && run.kind !== 'restore') await queueRestores(sql, run)
+    },
   }
   if (!toImport) {
     const { instance } = run
     return instance ? withdrawInstance(runtime, { ...job, instance }) : publishAgain(runtime, job)
   }
 
-  const { instance, file, memory } = toImport
-  const goesOn = !run.force && instance.memory?.reading === memory.reading
+  const { instance, file } = toImport
   return importFile(runtime, {
     ...job,
     instance,
     file,
     mapping: readerOf(run.dataset, instance).mapping ?? EACH_COLUMN_A_FIELD,
-    cursors: instance.incremental ? ((goesOn ? instance.memory?.cursors : undefined) ?? {}) : undefined,
+    cursors: instance.incremental ? (resumed?.cursors ?? {}) : undefined,
     lastColumns: run.force ? undefined : await lastColumns(pool, id, instance),
   })
 }

@@ -23,8 +23,8 @@ export function beginRun(pool: pg.Pool, turn: Turn): Promise<Run | undefined> {
     if (!run) return undefined
     // From here on, only an edit makes the instance due, and the end of the run leaves that be.
     const { rows } = await sql.query<InstanceRow>(
-      `UPDATE dataset_instance i SET due_at = NULL WHERE id = $1 RETURNING ${INSTANCE_COLUMNS}`,
-      [run.instanceId],
+      `UPDATE dataset_instance i SET due_at = CASE WHEN $2 <> 'import' THEN due_at END WHERE id = $1 RETURNING ${INSTANCE_COLUMNS}`,
+      [run.instanceId, run.kind],
     )
     const [instance] = rows
     // Its file may be replaced while this run, or the mapping editor, still reads it.

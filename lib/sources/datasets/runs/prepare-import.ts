@@ -19,6 +19,10 @@ export interface Import {
   memory: Memory
 }
 
+/** Whether what the last run left still counts. */
+export const goesOn = (run: Run, instance: InstanceRow) =>
+  run.kind === 'import' && !run.force && instance.memory?.reading === readingOf(run.dataset, instance)
+
 /** Fetches the instance's file. If nothing has changed, it ends the run as skipped and resolves to nothing. */
 export async function prepareImport(
   runtime: Runtime,
@@ -30,12 +34,11 @@ export async function prepareImport(
   const { sql } = runtime
   const { url, memory: last } = instance
   const reading = readingOf(run.dataset, instance)
-  const comparable =
-    !run.force && last?.reading === reading && !(await wasRefused(sql, last)) ? last : undefined
+  const comparable = goesOn(run, instance) && last && !(await wasRefused(sql, last)) ? last : undefined
   let fileId = instance.fileId
-  let etag: string | undefined
+  let etag = run.kind === 'restore' ? last?.etag : undefined
 
-  if (url) {
+  if (url && run.kind === 'import') {
     progress.phase = 'downloading'
     const fetched = await download(runtime, addressOf(runtime, run, instance, url), {
       etag: comparable?.url === url && instance.failures === 0 ? comparable.etag : undefined,

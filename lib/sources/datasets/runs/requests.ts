@@ -8,7 +8,7 @@ import { insertRow, updateRow } from '@/lib/platform/write-row'
 import { type DatasetRow, findDataset, findInstance } from '@/lib/sources/datasets/rows'
 import { DATASET_DUE, INSTANCE_WAIT, unlessExpired } from '@/lib/sources/datasets/schedule/periods'
 
-export const RUN_KINDS = ['import', 'again', 'withdraw'] as const
+export const RUN_KINDS = ['import', 'restore', 'again', 'withdraw'] as const
 export const IS_UNFINISHED = `status IN ('queued', 'running')`
 
 interface RunRequest {

@@ -16,7 +16,11 @@ export const storedTime = z.preprocess((time) => new Date(time as string).toISOS
 
 export const runSummary = z.object({
   id: z.string(),
-  kind: z.enum(RUN_KINDS).describe("A file; the current contents again; or a deleted instance's withdrawal."),
+  kind: z
+    .enum(RUN_KINDS)
+    .describe(
+      "A file; a stored file again, for records that another file dropped; the current contents again; or a deleted instance's withdrawal.",
+    ),
   instance: z.string().nullable(),
   status,
   phase: z.enum(['downloading', 'reading']).nullable(),
