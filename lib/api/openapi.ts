@@ -3,6 +3,32 @@ import { version } from '@/package.json'
 import { API_ROOT, type Operation, splitRoute } from './operation'
 import { problemDocument } from './problem-document'
 
+/** The first that matches a path gives its tag. Any other is named after its first segment. */
+const TAGS: [RegExp, string][] = [
+  [/pipeline/, 'Pipeline'],
+  [/^\/(topics\/.*\/(messages|export)|messages)/, 'Messages'],
+  [/^\/(groups\/.*\/)?subscriptions/, 'Subscriptions'],
+  [/^\/kbart/, 'KBART'],
+  [/^\/poller/, 'Pollers'],
+  [/^\/(dataset|mapping)/, 'Datasets'],
+  [/^\/alert/, 'Alerts'],
+  [/^\/(overview|search|workers|openapi)/, 'Overview'],
+  [/^\/(setup|me|api-keys|people|invitations|sign-in|sessions|audit)\b/, 'Access'],
+]
+
+const capitalized = (text: string) => text.replace(/^./, (first) => first.toUpperCase())
+
+const tagOf = (path: string) =>
+  TAGS.find(([pattern]) => pattern.test(path))?.[1] ??
+  capitalized(path.split('/')[1]?.replace('-', ' ') ?? '')
+
+/** Such as getTopicsByTopic, for the names in a generated client. */
+const idOf = (route: string) =>
+  route
+    .toLowerCase()
+    .replaceAll('{', 'by-')
+    .replace(/\W+(\w?)/g, (_, first) => capitalized(first))
+
 export function openApiDocument(operations: readonly Operation[]) {
   const paths: Record<string, Record<string, unknown>> = {}
   for (const operation of operations) {
@@ -28,7 +54,7 @@ function jsonSchema(schema: z.ZodType, io: 'input' | 'output') {
 }
 
 function describe(
-  { summary, query, headers, body, accepts, answer, streams, status, open }: Operation,
+  { route, summary, query, headers, body, accepts, answer, streams, status, open }: Operation,
   path: string,
 ) {
   const text = { type: 'string' }
@@ -39,6 +65,8 @@ function describe(
   )
   const answered = { schema: jsonSchema(answer, 'output') }
   return {
+    operationId: idOf(route),
+    tags: [tagOf(path)],
     summary,
     security: open ? [] : undefined,
     parameters: [

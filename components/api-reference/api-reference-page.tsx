@@ -1,0 +1,56 @@
+'use client'
+
+import { useState } from 'react'
+import { useApi } from '@/components/api/hooks'
+import { Card, Page } from '@/components/ui/page'
+import { EmptyState, Loaded } from '@/components/ui/states'
+import { useUrlState } from '@/components/ui/url-state'
+import { OperationView } from './operation-view'
+import { groupOperations } from './operations'
+
+export function ApiReferencePage() {
+  const document = useApi('GET /openapi.json', {}, { every: false })
+  const url = useUrlState()
+  const [search, setSearch] = useState(url.get('search') ?? '')
+  const description = (
+    <>
+      Everything that the console does, under /api/v1. Send an API key as a bearer token. A refusal is a
+      problem document whose detail names the cause and the fix. This page is drawn from{' '}
+      <a href="/api/v1/openapi.json" className="text-accent underline">
+        openapi.json
+      </a>
+      .
+    </>
+  )
+  return (
+    <Page narrow title="API reference" description={description}>
+      <input
+        type="search"
+        aria-label="Search the operations"
+        placeholder="Search the operations"
+        className="control"
+        value={search}
+        onChange={({ target }) => {
+          setSearch(target.value)
+          url.set({ search: target.value })
+        }}
+      />
+      <Loaded query={document}>
+        {(loaded) => {
+          const groups = groupOperations(loaded, search)
+          if (groups.length === 0)
+            return <EmptyState title="No operation matches">Try fewer words.</EmptyState>
+          return groups.map(([tag, operations]) => (
+            <Card key={tag} title={tag}>
+              <div className="divide-y">
+                {operations.map((operation) => (
+                  <OperationView key={operation.operationId} operation={operation} />
+                ))}
+              </div>
+            </Card>
+          ))
+        }}
+      </Loaded>
+    </Page>
+  )
+}

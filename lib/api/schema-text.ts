@@ -1,0 +1,65 @@
+/** JSON Schema as zod writes it, with the marks of lib/platform/schemas.ts. */
+export interface Described {
+  $ref?: string
+  type?: string | string[]
+  title?: string
+  description?: string
+  format?: string
+  default?: unknown
+  const?: unknown
+  enum?: unknown[]
+  minimum?: number
+  maximum?: number
+  properties?: Record<string, Described>
+  required?: string[]
+  additionalProperties?: Described | boolean
+  items?: Described
+  oneOf?: Described[]
+  anyOf?: Described[]
+  secret?: boolean
+  readOnly?: boolean
+  placeholder?: string
+  labels?: Record<string, string>
+  onlyWhen?: Record<string, string[]>
+}
+
+export const optionsOf = ({ oneOf, anyOf }: Described) => oneOf ?? anyOf ?? []
+
+export const entriesOf = ({ items, additionalProperties }: Described) =>
+  items ?? (typeof additionalProperties === 'object' ? additionalProperties : undefined)
+
+/** Such as `list of text`, or `"a" or "b"`. */
+export function typeText(schema: Described): string {
+  const values = schema.enum ?? (schema.const === undefined ? undefined : [schema.const])
+  if (values) return values.map((value) => JSON.stringify(value)).join(', ')
+  if (optionsOf(schema).length > 0) return [...new Set(optionsOf(schema).map(typeText))].join(' or ')
+  if (Array.isArray(schema.type)) return schema.type.map((type) => typeText({ ...schema, type })).join(' or ')
+  const entries = entriesOf(schema)
+  if (entries) return `${schema.items ? 'list' : 'map'} of ${typeText(entries)}`
+  if (schema.type === 'string') return schema.format === 'date-time' ? 'time' : 'text'
+  return (schema.type ?? (schema.$ref ? 'nested value' : 'anything')) + rangeOf(schema)
+}
+
+function rangeOf({ type, minimum, maximum }: Described): string {
+  // zod bounds every integer by what a double holds.
+  const [from, to] = [minimum, maximum].map((bound) =>
+    bound === undefined || Math.abs(bound) === Number.MAX_SAFE_INTEGER
+      ? undefined
+      : bound.toLocaleString('en'),
+  )
+  return type === 'null' ? '' : `${from ? ` from ${from}` : ''}${to ? ` up to ${to}` : ''}`
+}
+
+/** What a field is for, and when it applies. */
+export function helpText({ title, description, onlyWhen = {}, secret, readOnly }: Described): string {
+  const conditions = Object.entries(onlyWhen).map(([name, values]) => `${name} is ${values.join(' or ')}`)
+  return [
+    title && `${title}.`,
+    description,
+    conditions.length > 0 && `Only where ${conditions.join(' and ')}.`,
+    secret && 'A secret.',
+    readOnly && 'Only in answers.',
+  ]
+    .filter(Boolean)
+    .join(' ')
+}

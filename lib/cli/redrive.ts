@@ -1,0 +1,56 @@
+import type { z } from 'zod'
+import { listAll } from '@/lib/config/list-all'
+import type { deadLetterSummary } from '@/lib/delivery/dead-letters'
+import { Problem } from '@/lib/platform/problem'
+import { counted } from '@/lib/sources/kbart/reading/file-repairs'
+import { callApi, topicPath, withQuery } from './connection'
+import { withProgress } from './progress'
+import { printTable } from './table'
+
+const AT_ONCE = 1000
+
+interface Options {
+  group?: string
+  topic?: string
+  cause?: string
+  all?: boolean
+  dryRun?: boolean
+  json?: boolean
+}
+
+export async function redrive({ all, dryRun, json, ...filter }: Options): Promise<void> {
+  if (!all && !dryRun && !Object.values(filter).some(Boolean))
+    throw new Problem(
+      400,
+      'Say which with --group, --topic or --cause, or give --all. --dry-run counts them.',
+    )
+  // A misspelt name must not pass for one with no dead letters.
+  if (filter.group) await callApi('GET', `/groups/${encodeURIComponent(filter.group)}`)
+  if (filter.topic) await callApi('GET', topicPath(filter.topic))
+
+  // Only those that are dead now, so that one which dies again is not sent round for ever.
+  const letters = await listAll<z.output<typeof deadLetterSummary>>(
+    callApi,
+    withQuery('/dead-letters', filter),
+  )
+  const causeOf = new Map(letters.map(({ id, cause }) => [id, cause]))
+  const causes = new Map<string, number>()
+  for (const cause of causeOf.values()) causes.set(cause, (causes.get(cause) ?? 0) + 1)
+
+  const ids = dryRun ? [] : [...causeOf.keys()].sort((a, b) => a - b)
+  let resent = 0
+  await withProgress('Sending again', ids.length, async (advance) => {
+    for (let at = 0; at < ids.length; at += AT_ONCE) {
+      const some = ids.slice(at, at + AT_ONCE)
+      resent += (await callApi<{ resent: number }>('POST', '/dead-letters/resend', { ids: some })).resent
+      advance(some.length)
+    }
+  })
+
+  if (json)
+    return console.log(JSON.stringify({ matched: causeOf.size, resent, causes: Object.fromEntries(causes) }))
+  printTable(['Cause', 'Dead letters'], [...causes])
+  console.log(
+    `${counted(dryRun ? causeOf.size : resent, 'dead letter')} ${dryRun ? 'would be' : 'queued to be'} sent again.`,
+  )
+}

@@ -1,0 +1,45 @@
+import type { z } from 'zod'
+import { listAll } from '@/lib/config/list-all'
+import type { subscriptionSummary } from '@/lib/delivery/subscriptions'
+import type { overviewView } from '@/lib/overview/overview'
+import type { datasetSummary } from '@/lib/sources/datasets/views'
+import { counted } from '@/lib/sources/kbart/reading/file-repairs'
+import type { pollerSummary } from '@/lib/sources/pollers/views'
+import { callApi, serverUrl } from './connection'
+import { printTable } from './table'
+
+const all = <Schema extends z.ZodType>(path: string) => listAll<z.output<Schema>>(callApi, path)
+
+export async function status({ json }: { json?: boolean }): Promise<void> {
+  const [{ totals, attention }, subscriptions, pollers, datasets] = await Promise.all([
+    callApi<z.output<typeof overviewView>>('GET', '/overview'),
+    all<typeof subscriptionSummary>('/subscriptions'),
+    all<typeof pollerSummary>('/pollers'),
+    all<typeof datasetSummary>('/datasets'),
+  ])
+  const { redisIsDown } = attention
+  if (json) return console.log(JSON.stringify({ totals, redisIsDown, subscriptions, pollers, datasets }))
+
+  printTable(
+    ['Group', 'Topic', 'State', 'Lag', 'Dead', 'Delivered', 'A second', 'Last failure'],
+    subscriptions.map(({ group, topic, state, lag, dead, delivered, rate, lastFailure }) => {
+      const failure = lag + dead > 0 ? (lastFailure?.cause ?? '') : ''
+      return [group, topic, state, lag, dead, delivered, Math.round(rate), failure]
+    }),
+  )
+  printTable(
+    ['Poller', 'Topic', 'State', 'Items', 'Last failure'],
+    pollers.map(({ name, topic, state, items, errors, lastError }) => {
+      return [name, topic, state, items, errors > 0 ? (lastError?.cause ?? '') : '']
+    }),
+  )
+  printTable(
+    ['Dataset', 'Topic', 'Files', 'Failing', 'Last run'],
+    datasets.map((one) => [one.name, one.topic, one.instances, one.failing, one.lastRun?.status ?? '']),
+  )
+  const { topics, messages, lag, dead } = totals
+  console.log(
+    `${serverUrl()}: ${counted(messages, 'message')} in ${counted(topics, 'topic')}, ${lag.toLocaleString('en')} waiting, ${dead.toLocaleString('en')} dead.`,
+  )
+  if (redisIsDown) console.log('Redis is not answering.')
+}

@@ -1,0 +1,13 @@
+import { printable } from './kbart-report'
+
+/** Prints aligned columns, numbers to the right, and a blank line after them. With no rows it prints nothing. */
+export function printTable(header: string[], rows: (string | number)[][]): void {
+  if (rows.length === 0) return
+  const lines = [header, ...rows].map((row) => row.map((cell) => printable(cell.toLocaleString('en'))))
+  const widths = header.map((_, at) =>
+    lines.reduce((widest, line) => Math.max(widest, line[at]?.length ?? 0), 0),
+  )
+  const pad = (text: string, at: number) =>
+    text[typeof rows[0]?.[at] === 'number' ? 'padStart' : 'padEnd'](widths[at] ?? 0)
+  console.log(`${lines.map((line) => line.map(pad).join('  ').trimEnd()).join('\n')}\n`)
+}

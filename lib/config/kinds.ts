@@ -1,0 +1,110 @@
+import type { z } from 'zod'
+import type { topicContents } from '@/lib/delivery/delete-topic'
+import { groupSettings } from '@/lib/delivery/groups'
+import type { Progress } from '@/lib/delivery/progress'
+import { type SubscriptionSettings, subscriptionSettings } from '@/lib/delivery/settings'
+import { topicSettings } from '@/lib/log/topic-settings'
+import { scriptSettings } from '@/lib/scripts/changes'
+import { datasetSettings, instanceSettings } from '@/lib/sources/datasets/settings'
+import type { datasetView, instanceView } from '@/lib/sources/datasets/views'
+import { counted } from '@/lib/sources/kbart/reading/file-repairs'
+import { pollerDefaults } from '@/lib/sources/pollers/defaults'
+import { pollerSettings } from '@/lib/sources/pollers/settings'
+import type { pollerView } from '@/lib/sources/pollers/views'
+import { type Kind, kind, type Use } from './kind'
+
+const under = (path: string) => ({
+  path: ([name]: string[]) => `${path}/${name}`,
+  list: { path: () => path },
+})
+
+const ownTopic = (name: string): Use => ({ section: 'topics', name, field: 'topic', creates: true })
+
+const inWords = (counts: Record<string, number>) =>
+  Object.entries(counts)
+    .flatMap(([noun, count]) => (count > 0 ? counted(count, noun) : []))
+    .join(' and ') || false
+
+/** Each comes after those that it can name, and subscriptions after the sources that create their topics. */
+export const KINDS: Kind[] = [
+  kind({
+    section: 'topics',
+    noun: 'topic',
+    settings: topicSettings,
+    ...under('/topics'),
+    kept: ['queues', 'delayed', 'retentionHours'],
+    fixed: ['queues', 'delayed'],
+    async holds(_, ask) {
+      const { messages, delayedMessages } = await ask<z.output<typeof topicContents>>('/deletion')
+      return inWords({ message: messages, 'delayed message': delayedMessages })
+    },
+    confirms: true,
+  }),
+  kind({
+    section: 'scripts',
+    noun: 'script',
+    settings: scriptSettings,
+    ...under('/scripts'),
+    writeOnly: ['note', 'basedOn'],
+  }),
+  kind({
+    section: 'pollerDefaults',
+    noun: 'poller defaults',
+    settings: pollerDefaults,
+    path: () => '/poller-defaults',
+  }),
+  kind<z.output<typeof pollerSettings>, z.output<typeof pollerView>>({
+    section: 'pollers',
+    noun: 'poller',
+    settings: pollerSettings,
+    ...under('/pollers'),
+    adjust: ({ usesDefaultDelay, delayMs }, wanted) =>
+      usesDefaultDelay && wanted?.delayMs !== delayMs ? { delayMs: undefined } : {},
+    running: { read: ({ state }) => state !== 'paused', start: 'resume', stop: 'pause', atCreation: true },
+    uses: ({ topic }) => [ownTopic(topic)],
+    holds: ({ items }) => items > 0 && 'its place in the source',
+  }),
+  kind<z.output<typeof datasetSettings>, z.output<typeof datasetView>>({
+    section: 'datasets',
+    noun: 'dataset',
+    settings: datasetSettings,
+    ...under('/datasets'),
+    implied: ([topic]) => ({ topic }),
+    uses: ({ topic, kbart }, [name = '']) => [!kbart && ownTopic(topic ?? name)],
+    holds: ({ instances }) => instances > 0 && `the records of ${counted(instances, 'file')}`,
+  }),
+  kind<z.output<typeof instanceSettings>, z.output<typeof instanceView>>({
+    section: 'instances',
+    parent: 'datasets',
+    noun: 'instance',
+    settings: instanceSettings,
+    path: ([dataset, name]) => `/datasets/${dataset}/instances/${name}`,
+    list: { path: ([dataset]) => `/datasets/${dataset}/instances` },
+    unmanaged: ({ url, foundAt, leaving }) =>
+      (leaving && 'being deleted') || (!url && 'uploaded') || (foundAt !== null && 'found by a handler'),
+    holds: () => 'its records',
+  }),
+  kind({ section: 'groups', noun: 'group', settings: groupSettings, ...under('/groups') }),
+  kind<SubscriptionSettings, SubscriptionSettings & { running: boolean }>({
+    section: 'subscriptions',
+    parent: 'groups',
+    noun: 'subscription',
+    settings: subscriptionSettings,
+    path: ([group, topic]) => `/groups/${group}/subscriptions/${topic}`,
+    list: { path: ([group]) => `/subscriptions?group=${group}`, name: 'topic' },
+    adjust: ({ sink }) => ({ sink: { ...sink, oldSecrets: undefined } }),
+    kept: ['sink.secret'],
+    writeOnly: ['startAt'],
+    running: { read: ({ running }) => running, start: 'start', stop: 'stop', atCreation: false },
+    uses: ({ sink, sharedScript }, [, topic = '']) => [
+      { section: 'topics', name: topic, field: '' },
+      sink.type === 'topic' && { section: 'topics', name: sink.topic, field: 'sink.topic' },
+      sharedScript !== null && { section: 'scripts', name: sharedScript, field: 'sharedScript' },
+    ],
+    async holds(_, ask) {
+      const { lag, dead } = await ask<Progress>('/progress')
+      return inWords({ 'undelivered message': lag, 'dead letter': dead })
+    },
+    confirms: true,
+  }),
+]

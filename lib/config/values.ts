@@ -1,0 +1,36 @@
+import type { Values } from './kind'
+
+export type Path = string[]
+
+/** How a file asks for the value of an environment variable. */
+export const ENV = '$env'
+
+export const isValues = (value: unknown): value is Values =>
+  typeof value === 'object' && value !== null && !Array.isArray(value)
+
+export const valueAt = (value: unknown, path: Path): unknown =>
+  path.reduce((at, step) => (at && Object.hasOwn(at, step) ? (at as Values)[step] : undefined), value)
+
+/** A copy in which each part for which `replace` gives something stands replaced by that. */
+export function mapParts(
+  value: unknown,
+  replace: (part: unknown, path: Path) => unknown,
+  path: Path = [],
+): unknown {
+  const replaced = replace(value, path)
+  if (replaced !== undefined) return replaced
+  const descend = (part: unknown, step: string | number) => mapParts(part, replace, [...path, String(step)])
+  if (Array.isArray(value)) return value.map(descend)
+  if (!isValues(value)) return value
+  return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, descend(part, key)]))
+}
+
+/** A copy without one field. */
+export function without(values: Values, [key = '', ...rest]: Path): Values {
+  const { [key]: inner, ...others } = values
+  if (rest.length === 0) return others
+  return isValues(inner) ? { ...values, [key]: without(inner, rest) } : values
+}
+
+/** As it would be after a trip over the API. */
+export const asJson = (value: unknown): Values => JSON.parse(JSON.stringify(value))

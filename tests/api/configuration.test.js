@@ -1,0 +1,188 @@
+import { readFileSync } from 'node:fs'
+import { expect, inject, test } from 'vitest'
+import { parse } from 'yaml'
+import { z } from 'zod'
+import { operations } from '@/lib/api/operations'
+import { KINDS } from '@/lib/config/kinds'
+import { runCommand } from '../support/command-line.js'
+import { newDatabase, startEndpoint, startMillrace, useMillrace } from '../support/fixtures.js'
+
+const millrace = useMillrace()
+const apply = (input, flags = [], env = {}, server = millrace) =>
+  runCommand(server, ['apply', '-', ...flags], { input, env })
+const exported = async (server = millrace) => (await runCommand(server, ['export'])).stdout
+const startEmpty = async () =>
+  startMillrace({ DATABASE_URL: await newDatabase(), REDIS_URL: inject('redisUrl') })
+
+const everyKind = (origin) => `
+x-limits: &limits { maxTps: 50 }
+topics:
+  007: { queues: 4, retentionHours: null, description: "no" }
+  later: { delayed: true }
+scripts:
+  paid:
+    source: |
+      total = qty * 2
+      total > 5
+pollerDefaults: { delayMs: 60000 }
+pollers:
+  feed: { running: false, url: "${origin}/feed", topic: fed, auth: { type: bearer, token: { $env: TOKEN } } }
+datasets:
+  invoices:
+    active: false
+    instances:
+      "2026": { url: "${origin}/2026.csv", headers: { X-Key: { $env: TOKEN } } }
+groups:
+  billing:
+    subscriptions:
+      007:
+        <<: *limits
+        sharedScript: paid
+        sink: { type: http, urls: ["${origin}/hook"], auth: { type: basic, username: u, password: { $env: TOKEN } } }
+      fed:
+        running: false
+        startAt: latest
+        rules: [{ rule: demandKey, args: [id] }]
+        transit: { $.b: $.a }
+        sink: { type: redis, url: "redis://cache.invalid", key: "o:\${key}" }
+`
+
+test('every kind is created, exported without secrets, and the same on another server', async () => {
+  const endpoint = await startEndpoint(() => ({ body: '[]' }))
+  const file = everyKind(new URL(endpoint.url).origin)
+  const env = { TOKEN: 'hush-hush' }
+  const empty = await exported()
+  const planned = await apply(file, ['--dry-run'], env)
+  expect(planned.stderr).toBe('')
+  expect(planned.stdout).toContain('+ subscription billing/fed, stopped')
+  expect(await exported()).toBe(empty)
+
+  const applied = await apply(file, [], env)
+  expect(applied).toMatchObject({ code: 0, stderr: '' })
+  await millrace.publish('007', [{ qty: 3 }])
+  const hooked = () => endpoint.requests.find(({ url }) => url === '/hook')?.headers.authorization
+  await expect.poll(hooked).toBe(`Basic ${btoa('u:hush-hush')}`)
+  expect((await apply(file, ['--prune'], env)).stdout).toContain('No changes')
+
+  const text = await exported()
+  expect(text + applied.stdout).not.toMatch(/hush|whsec_|\*\*\*/)
+  expect(parse(text).groups.billing.subscriptions.fed.running).toBe(false)
+  const schema = z.fromJSONSchema(JSON.parse((await runCommand({}, ['schema'])).stdout))
+  expect(schema.safeParse(parse(text)).error).toBeUndefined()
+  expect(schema.safeParse({ topics: { a: { queues: 'many' } } }).success).toBe(false)
+
+  const revisions = () =>
+    millrace.sql('SELECT revision FROM subscription UNION ALL SELECT revision FROM poller')
+  const before = await revisions()
+  expect((await apply(text, ['--prune'])).stdout).toMatch(/^No changes/)
+  expect(await revisions()).toEqual(before)
+
+  const other = await startEmpty()
+  expect((await apply(text, [], {}, other)).stderr).toContain(
+    'Set the environment variable POLLER_FEED_AUTH_TOKEN',
+  )
+  const secret = `whsec_${btoa('a secret of enough bytes')}`
+  const secrets = Object.fromEntries([...text.matchAll(/\$env: (\w+)/g)].map(([, name]) => [name, secret]))
+  expect(await apply(text, [], secrets, other)).toMatchObject({ code: 0 })
+  expect(await exported(other)).toBe(text)
+}, 120_000)
+
+test('the plan shows each change, and what is left out of a topic stays', async () => {
+  const file = (source, more) => `
+topics: { plan: { ${more ? 'rateLimit: 5' : 'queues: 2'} } }
+scripts: { plan: { source: ${JSON.stringify(source)} } }
+groups: { plan: { subscriptions: { plan: { sink: { type: pull }, ${more} } } } }`
+  await apply(file('a = 1\ntrue\n', ''))
+  const { stdout } = await apply(file('a = 2\ntrue\n', 'running: false, concurrency: 8'))
+  expect(stdout).toBe(`~ topic plan
+    rateLimit: null → 5
+~ script plan
+    source:
+      -a = 1
+      +a = 2
+       true
+~ subscription plan/plan
+    concurrency: 64 → 8
+    running: true → false
+0 created, 3 updated, 0 deleted, 1 unchanged.
+`)
+  expect(await millrace.api('GET /groups/plan/subscriptions/plan')).toMatchObject({
+    running: false,
+    concurrency: 8,
+  })
+})
+
+test('every fault is listed with its line before anything changes', async () => {
+  const sink = { type: 'redis', url: 'redis://a.invalid', key: 'k', password: 'hush-hush' }
+  await millrace.api('PUT /topics/fixed', { queues: 2 })
+  await millrace.subscribe('fixed', { sink }, { group: 'moved', start: false })
+  const { code, stderr } = await apply(`topics:
+  sound: {}
+  fixed: { queues: 3 }
+  typo: { retentionHour: 1, description: 2024 }
+scripts:
+  broken: { source: "if (" }
+groups:
+  moved:
+    subscriptions:
+      fixed: { sink: { type: redis, url: "redis://b.invalid", key: k, password: { $env: UNSET } } }
+      absent: { sink: { type: pull } }
+      sound: { sink: { type: redis, url: "redis://b.invalid", key: k, password: "\${PASSWORD}" } }
+poller: {}`)
+  expect(code).toBe(1)
+  expect(stderr.trim().split('\n')).toEqual(
+    [
+      /^input:3: topics.fixed.queues: This was fixed at 2/,
+      /^input:4: .*Did you mean "retentionHours"/,
+      /^input:4: topics.typo.description: Put this in quotes/,
+      /^input:6: scripts.broken.source: Line 1/,
+      /^input:10: .*sink.password: .*not sent to a new address/,
+      /^input:11: .*There is no "absent" under topics/,
+      /^input:12: .*write \{ \$env: NAME \}/,
+      /^input:13: .*Did you mean "pollers"/,
+      /^Nothing was changed/,
+    ].map((pattern) => expect.stringMatching(pattern)),
+  )
+  expect((await millrace.request('GET /topics/sound')).status).toBe(404)
+  expect((await apply('topics:\n  a: {}\n  a: {}')).stderr).toMatch(/^input:3: Map keys must be unique/)
+  expect((await apply('', ['--prune'])).stderr).toContain('The file is empty')
+})
+
+test('nothing is deleted unless asked, and no data unless forced', async () => {
+  const server = await startEmpty()
+  const run = (input, ...flags) => apply(input, flags, {}, server)
+  const topics = async () => (await server.api('GET /topics')).items.map(({ name }) => name)
+  await run(
+    `topics: { empty: , full: , used: }\ngroups: { g: { subscriptions: { used: { sink: { type: pull } } } } }`,
+  )
+  await server.publish('full', [{ n: 1 }])
+  await run('topics: {}')
+  const { stderr } = await run('topics: {}', '--prune')
+  expect(stderr).toContain('"used" cannot be pruned, because subscription g/used uses it')
+  expect(stderr).toContain('Pruning topic full would destroy 1 message')
+  expect(await topics()).toEqual(['empty', 'full', 'used'])
+
+  const { stdout } = await run('topics: { full: }\ngroups: {}', '--prune', '--json')
+  expect(JSON.parse(stdout)).toMatchObject({ applied: true, delete: 4, unchanged: 1 })
+  expect(await topics()).toEqual(['full'])
+  expect((await run('topics: {}', '--prune', '--force')).stdout).toContain('- topic full, with 1 message')
+  expect(await topics()).toEqual([])
+}, 120_000)
+
+test("the manual's example is sound", async () => {
+  const manual = readFileSync(new URL('../../docs/configuration.md', import.meta.url), 'utf8')
+  const [, example] = /```yaml\n(.*?)```/s.exec(manual)
+  const env = { SHOP_TOKEN: 'a', REDIS_PASSWORD: 'b' }
+  expect(await apply(example, ['--dry-run'], env)).toMatchObject({ code: 0, stderr: '' })
+})
+
+test('each kind goes by routes that the API has', () => {
+  const routes = new Map(operations.map((each) => [each.route.replace(/\{\w+\}/g, '*'), each]))
+  for (const { path, settings, list, running } of KINDS) {
+    const own = path(['*', '*'])
+    expect(routes.get(`PUT ${own}`)?.body, own).toBe(settings)
+    const switches = running ? [`POST ${own}/${running.start}`, `POST ${own}/${running.stop}`] : []
+    for (const route of [`GET ${own}`, ...(list ? [`DELETE ${own}`] : []), ...switches])
+      expect(routes.has(route), route).toBe(true)
+  }
+})
