@@ -1,8 +1,15 @@
 import { DosisSink } from './dosis/dosis-sink'
 import { dosisSettings, dosisTarget } from './dosis/settings'
+import { KafkaSink } from './kafka/kafka-sink'
+import { kafkaSinkSettings, kafkaTarget } from './kafka/settings'
 import { sinkKind } from './kind'
 
 export const SERVICE_SINKS = [
+  sinkKind({
+    settings: kafkaSinkSettings,
+    target: kafkaTarget,
+    open: (settings, context) => new KafkaSink(settings, context),
+  }),
   sinkKind({
     settings: dosisSettings,
     target: dosisTarget,

@@ -4,8 +4,8 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { messageOf } from '@/lib/platform/problem'
 import {
   bodyOf,
-  DELIVERED,
   type Delivery,
+  type Failure,
   ONE_AT_A_TIME,
   type Outcome,
   type Sink,
@@ -50,8 +50,7 @@ export class DosisSink implements Sink {
 
   async send(batch: readonly Delivery[]): Promise<Outcome> {
     const { lease } = this.context
-    // A test uploads nothing: DOSIS would show a made-up dossier to citizens.
-    if (!lease) return (await this.client.verdict(randomUUID())) ?? DELIVERED
+    if (!lease) throw new Error('Only a subscription may upload to DOSIS')
     const delivery = batch[0] as Delivery
     if (delivery.message.key === undefined && (await this.ordersByKey(lease.id))) return KEYLESS
     let dossier: Dossier
@@ -61,6 +60,12 @@ export class DosisSink implements Sink {
       return { kind: 'rejected', failure: { cause: 'Not a dossier status', detail: messageOf(error) } }
     }
     return this.deliver(dossier, delivery, lease.id)
+  }
+
+  /** It uploads nothing, since DOSIS would show a made-up dossier to citizens. */
+  async testConnection(): Promise<Failure | undefined> {
+    const outcome = await this.client.verdict(randomUUID())
+    return outcome && 'failure' in outcome ? outcome.failure : undefined
   }
 
   drain(): void {

@@ -1,0 +1,77 @@
+import { useState } from 'react'
+import { api, fieldError } from '@/components/api/client'
+import { useAction } from '@/components/api/hooks'
+import { Select } from '@/components/form/controls'
+import { Field, TextField } from '@/components/form/field'
+import { Form } from '@/components/form/form'
+import { Button } from '@/components/ui/button'
+import { Dialog } from '@/components/ui/dialog'
+import { counted } from '@/components/ui/format'
+import type { KafkaSource } from './state-badge'
+
+type Partition = KafkaSource['partitions'][number]
+
+function consequenceOfMove({ nextOffset }: Partition, offset: number | undefined): string {
+  if (offset === undefined) return `It stands at offset ${nextOffset}.`
+  if (offset < nextOffset) return `Up to ${counted(nextOffset - offset, 'record')} will be appended again.`
+  return `Up to ${counted(offset - nextOffset, 'record')} will be skipped.`
+}
+
+export function ResetDialog({ source, onClose }: { source: KafkaSource; onClose(): void }) {
+  const [choice, setChoice] = useState('latest')
+  const [typed, setTyped] = useState('')
+  const one = source.partitions.find(({ partition }) => String(partition) === choice)
+  const offset = /^\d{1,15}$/.test(typed.trim()) ? Number(typed) : undefined
+  const reset = useAction(
+    async () => {
+      if (one && offset === undefined) throw fieldError('to.offset', 'Use a whole number')
+      const to = one ? { partition: one.partition, offset } : choice
+      await api('POST /kafka-sources/{name}/reset', { params: { name: source.name }, body: { to } })
+    },
+    { inline: true, done: 'The source is reset.', onDone: onClose },
+  )
+  const ofAll =
+    choice === 'latest'
+      ? `Every unread record will be skipped: ${counted(source.lag, 'record')} at the latest fetch.`
+      : `Every record that Kafka still holds will be appended to ${source.topic}, even if it is there already.`
+  const options: [string, string][] = [
+    ['latest', 'All partitions to the next record to arrive'],
+    ['earliest', 'All partitions to the earliest record'],
+    ...source.partitions.map(({ partition }): [string, string] => [
+      String(partition),
+      `Partition ${partition} to an offset`,
+    ]),
+  ]
+  return (
+    <Dialog title={`Reset ${source.name}`} onClose={onClose}>
+      <Form
+        error={reset.error}
+        onSubmit={() => reset.mutate()}
+        buttons={
+          <>
+            <Button onClick={onClose}>Cancel</Button>
+            <Button type="submit" look="danger" busy={reset.isPending}>
+              Reset
+            </Button>
+          </>
+        }
+      >
+        <Field name="to.partition" label="Move">
+          {(control) => <Select {...control} value={choice} options={options} onChange={setChoice} />}
+        </Field>
+        {one && (
+          <TextField
+            name="to.offset"
+            label="Offset"
+            help="The next one to read."
+            value={typed}
+            onChange={setTyped}
+          />
+        )}
+        <p role="status" className="text-sm wrap-anywhere">
+          {one ? consequenceOfMove(one, offset) : ofAll}
+        </p>
+      </Form>
+    </Dialog>
+  )
+}

@@ -1,0 +1,108 @@
+import { useRouter } from 'next/navigation'
+import { useState } from 'react'
+import { api, exists, fieldError } from '@/components/api/client'
+import { useAction } from '@/components/api/hooks'
+import { links } from '@/components/api/links'
+import { TextField } from '@/components/form/field'
+import { Form } from '@/components/form/form'
+import { NAME_HELP } from '@/components/form/new-resource'
+import { bodyFrom, useBodySchema, type Values } from '@/components/form/schema'
+import { SchemaFields } from '@/components/form/schema-fields'
+import { Badge } from '@/components/ui/badge'
+import { Button } from '@/components/ui/button'
+import { Dialog } from '@/components/ui/dialog'
+import { Loaded } from '@/components/ui/states'
+import type { KafkaSource } from './state-badge'
+
+/** Edits `source`, or creates one. */
+export function SourceDialog({ source, onClose }: { source?: KafkaSource; onClose(): void }) {
+  const router = useRouter()
+  const schema = useBodySchema('PUT /kafka-sources/{name}')
+  const [typed, setTyped] = useState(source?.name ?? '')
+  const [values, setValues] = useState<Values>(source ?? {})
+  const name = typed.trim()
+  const params = { name }
+  const isNamed = !/^\.{0,2}$/.test(name)
+
+  const trial = useAction(
+    (body: Values) =>
+      api('POST /kafka-sources/{name}/test', { params: isNamed ? params : { name: 'new' }, body }),
+    { inline: true },
+  )
+  const save = useAction(
+    async (body: Values) => {
+      if (!isNamed) throw fieldError('name', 'Enter a name')
+      if (!source && (await exists(api('GET /kafka-sources/{name}', { params }))))
+        throw fieldError('name', 'There is already a Kafka source with this name')
+      await api('PUT /kafka-sources/{name}', { params, body })
+    },
+    {
+      inline: true,
+      onDone() {
+        onClose()
+        if (!source) router.push(links.kafkaSource(name))
+      },
+    },
+  )
+
+  return (
+    <Dialog
+      wide
+      title={source ? `Edit ${source.name}` : 'New Kafka source'}
+      description="It reads one Kafka topic into one Millrace topic, each record once."
+      onClose={onClose}
+    >
+      <Loaded query={schema}>
+        {(loaded) => {
+          const run = (action: typeof save | typeof trial) => {
+            save.reset()
+            trial.reset()
+            action.mutate(bodyFrom(loaded, values) as Values)
+          }
+          return (
+            <Form
+              error={save.error ?? trial.error}
+              onSubmit={() => run(save)}
+              buttons={
+                <>
+                  <Button onClick={onClose}>Cancel</Button>
+                  <Button busy={trial.isPending} onClick={() => run(trial)}>
+                    Test connection
+                  </Button>
+                  <Button type="submit" look="primary" busy={save.isPending}>
+                    {source ? 'Save' : 'Create and start'}
+                  </Button>
+                </>
+              }
+            >
+              {!source && (
+                <TextField
+                  name="name"
+                  label="Name"
+                  help={NAME_HELP}
+                  value={typed}
+                  onChange={setTyped}
+                  autoFocus
+                />
+              )}
+              <SchemaFields
+                schema={loaded}
+                values={values}
+                onChange={setValues}
+                editing={source !== undefined}
+              />
+              {trial.data && (
+                <div role="status" className="rounded-lg border p-3">
+                  <Badge tone={trial.data.ok ? 'good' : 'bad'}>
+                    {trial.data.ok ? 'The connection works' : 'The test failed'}
+                  </Badge>
+                  <p className="mt-2 whitespace-pre-line text-sm wrap-anywhere">{trial.data.report}</p>
+                </div>
+              )}
+            </Form>
+          )
+        }}
+      </Loaded>
+    </Dialog>
+  )
+}

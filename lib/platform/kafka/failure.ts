@@ -1,0 +1,23 @@
+/** Kafka could not be reached, or refused. The message is fit to show, and holds nothing secret. */
+export class KafkaFailure extends Error {
+  constructor(
+    /** Short and free of particulars. */
+    readonly summary: string,
+    detail: string,
+    /** Kafka's own error code, if it gave one. */
+    readonly code?: number,
+  ) {
+    super(detail)
+  }
+
+  get sentences(): string {
+    return `${this.summary}. ${this.message}`
+  }
+}
+
+export const OFFSET_OUT_OF_RANGE = 1
+export const UNKNOWN_TOPIC = 3
+export const NO_LEADER = 5
+export const NOT_LEADER = 6
+/** CORRUPT_MESSAGE, MESSAGE_TOO_LARGE, RECORD_LIST_TOO_LARGE, INVALID_TIMESTAMP and INVALID_RECORD. */
+export const RECORD_AT_FAULT = new Set<number | undefined>([2, 10, 18, 32, 87])

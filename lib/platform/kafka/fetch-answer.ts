@@ -1,0 +1,98 @@
+// Version 11 of the Fetch answer, and version 2 of the record batch: https://kafka.apache.org/protocol
+// kafkajs's own reader forgets a batch that compaction has emptied, so a reader would never get past
+// it, and takes a record whose key is four zero bytes for the end of an aborted transaction.
+import { Cursor } from './cursor'
+import { decompress } from './decompress'
+import type { KafkaFailure } from './failure'
+import type { KafkaRecord } from './records'
+
+const CODEC = 0x07
+const TRANSACTIONAL = 0x10
+const CONTROL = 0x20
+const OFFSET_AND_LENGTH = 12
+
+export interface FetchedPartition {
+  partition: number
+  failure: KafkaFailure | undefined
+  /** The offset after the last committed record. */
+  end: number
+  /** Each is decompressed when its turn comes, and throws if it cannot be read. */
+  batches: Iterable<Batch>
+}
+
+export interface Batch {
+  /** Without those of aborted transactions. The first batch may begin before the offset that was asked for. */
+  records: (KafkaRecord & { offset: number })[]
+  nextOffset: number
+}
+
+interface Aborted {
+  producer: bigint
+  firstOffset: number
+}
+
+export function readFetchAnswer(
+  bytes: Buffer,
+  failureOf: (code: number, partition: number) => KafkaFailure | undefined,
+): FetchedPartition[] {
+  const answer = new Cursor(bytes)
+  // The throttle time; then an error code and an id, both for fetch sessions, which are not used.
+  answer.skip(10)
+  const readPartition = () => {
+    const partition = answer.int32()
+    const failure = failureOf(answer.int16(), partition)
+    const [_highWatermark, lastStable, _logStart] = [answer.int64(), answer.int64(), answer.int64()]
+    const aborted = answer.list(answer.int32(), () => ({
+      producer: answer.int64(),
+      firstOffset: Number(answer.int64()),
+    }))
+    const _preferredReplica = answer.int32()
+    const batches = readBatches(answer.bytes(Math.max(0, answer.int32())), aborted)
+    return { partition, failure, end: Number(lastStable), batches }
+  }
+  const readTopic = () => {
+    answer.skip(answer.int16())
+    return answer.list(answer.int32(), readPartition)
+  }
+  return answer.list(answer.int32(), readTopic).flat()
+}
+
+export function* readBatches(bytes: Buffer, aborted: Aborted[]): Generator<Batch> {
+  const log = new Cursor(bytes)
+  const upcoming = aborted.toSorted((a, b) => b.firstOffset - a.firstOffset)
+  const aborting = new Set<bigint>()
+  while (log.left >= OFFSET_AND_LENGTH) {
+    const [baseOffset, length] = [Number(log.int64()), log.int32()]
+    // The broker cuts the last batch off where the fetch is full.
+    if (length > log.left) return
+    const batch = new Cursor(log.bytes(length))
+    // Between the leader's epoch and the checksum.
+    if (batch.bytes(9)[4] !== 2) throw new Error('it is in a format from before Kafka 0.11')
+    const attributes = batch.int16()
+    const nextOffset = baseOffset + batch.int32() + 1
+    const _timestamps = batch.skip(16)
+    const producer = batch.int64()
+    const _epochAndSequence = batch.skip(6)
+    const count = batch.int32()
+
+    while ((upcoming.at(-1)?.firstOffset ?? nextOffset) < nextOffset)
+      aborting.add((upcoming.pop() as Aborted).producer)
+    if (attributes & CONTROL) aborting.delete(producer)
+    if (count === 0 || attributes & CONTROL || (attributes & TRANSACTIONAL && aborting.has(producer))) {
+      yield { records: [], nextOffset }
+    } else {
+      const records = new Cursor(decompress(attributes & CODEC, batch.bytes(batch.left)))
+      yield { records: records.list(count, () => readRecord(records, baseOffset)), nextOffset }
+    }
+  }
+}
+
+function readRecord(records: Cursor, baseOffset: number): Batch['records'][number] {
+  const [_length, _attributes, _timestamp] = [records.varint(), records.skip(1), records.varint()]
+  return {
+    offset: baseOffset + records.varint(),
+    key: records.varBytes(),
+    value: records.varBytes(),
+    headers: records.list(records.varint(), () => [String(records.varBytes()), records.varBytes()]),
+  }
+}

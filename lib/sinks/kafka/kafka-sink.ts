@@ -1,0 +1,169 @@
+import { randomInt } from 'node:crypto'
+import type { KafkaClient, Layout } from '@/lib/platform/kafka/client'
+import { KafkaFailure, RECORD_AT_FAULT } from '@/lib/platform/kafka/failure'
+import {
+  type KafkaOrigin,
+  type KafkaRecord,
+  MARK_HEADER,
+  markOf,
+  recordFrom,
+} from '@/lib/platform/kafka/records'
+import {
+  bodyOf,
+  DELIVERED,
+  type Delivery,
+  type Failure,
+  type Outcome,
+  type Sink,
+  type SinkContext,
+} from '@/lib/sinks/sink'
+import type { KafkaSinkSettings } from './settings'
+
+const UNSENT: Outcome = { kind: 'unsent' }
+const BAD_PROPERTY: Outcome = {
+  kind: 'rejected',
+  failure: {
+    cause: 'Bad Kafka property',
+    detail: 'kafka.key must be base64, and kafka.headers a JSON list of [name, base64 or null].',
+  },
+}
+
+type Leader = NonNullable<Layout['leaders'][number]>
+/** A record, and the place of its message in the batch. */
+type Placed = KafkaRecord & { place: number }
+type Partitions = Map<number, Placed[]>
+
+function failureOf(error: unknown): Failure {
+  if (error instanceof KafkaFailure) return { cause: error.summary, detail: error.message }
+  throw error
+}
+
+/** A message is delivered once all in-sync replicas have it. */
+export class KafkaSink implements Sink {
+  // The records of one key share a partition, which takes its part of a batch whole or not at all.
+  readonly batch = { messages: 1000, bytes: 512 * 1024, atomic: true }
+  private readonly client: Promise<KafkaClient>
+  private readonly mark: KafkaRecord['headers'][number]
+
+  constructor(
+    private readonly settings: KafkaSinkSettings,
+    private readonly context: SinkContext,
+  ) {
+    this.mark = [MARK_HEADER, markOf(context.runtime, context.topic)]
+    this.client = import('@/lib/platform/kafka/client').then(
+      ({ KafkaClient }) => new KafkaClient(settings, settings.topic, context.timeoutMs),
+    )
+  }
+
+  async send(batch: readonly Delivery[]): Promise<Outcome | Outcome[]> {
+    const client = await this.client
+    let layout: Layout
+    try {
+      layout = await client.layout()
+    } catch (error) {
+      return { kind: 'unreachable', failure: failureOf(error) }
+    }
+    const outcomes = batch.map(() => UNSENT)
+    const byLeader = this.route(client, layout, batch, outcomes)
+    await Promise.all(
+      Array.from(byLeader, ([leader, partitions]) => this.write(leader, partitions, outcomes)),
+    )
+    return outcomes
+  }
+
+  async testConnection(): Promise<Failure | undefined> {
+    try {
+      const report = await (await this.client).describe()
+      this.context.trace?.(`Describe ${this.settings.topic}`, report)
+      return undefined
+    } catch (error) {
+      return failureOf(error)
+    }
+  }
+
+  close(): void {
+    void this.client.then((client) => client.close())
+  }
+
+  /** Gives an outcome at once to each message that is not to be written. */
+  private route(
+    client: KafkaClient,
+    { cluster, leaders }: Layout,
+    batch: readonly Delivery[],
+    outcomes: Outcome[],
+  ) {
+    const byLeader = new Map<Leader, Partitions>()
+    const anyPartition = randomInt(leaders.length)
+    for (const [place, delivery] of batch.entries()) {
+      if (this.cameFromThere(delivery, cluster)) {
+        outcomes[place] = DELIVERED
+        continue
+      }
+      const record = this.recordOf(delivery, place)
+      if (!record) {
+        // Those behind it wait until it is dead, or they would be written twice.
+        outcomes[place] = BAD_PROPERTY
+        break
+      }
+      const keyless = delivery.lane ? delivery.message.queue % leaders.length : anyPartition
+      const partition = record.key ? client.partitionOfKey(record.key, leaders.length) : keyless
+      const leader = leaders[partition]
+      if (!leader) {
+        outcomes[place] = { kind: 'unreachable', failure: failureOf(client.noLeader(partition)) }
+        continue
+      }
+      const partitions = byLeader.get(leader) ?? new Map()
+      byLeader.set(leader, partitions)
+      if (!partitions.get(partition)?.push(record)) partitions.set(partition, [record])
+    }
+    return byLeader
+  }
+
+  /** Such a message is in that Kafka topic already, and sending it would begin a loop. */
+  private cameFromThere({ message: { envelope }, output }: Delivery, cluster: string): boolean {
+    const origin = envelope.origin?.type === 'kafka' ? (envelope.origin as KafkaOrigin) : undefined
+    return (
+      origin?.topic === this.settings.topic && origin.cluster === cluster && !envelope.hops && !output?.body
+    )
+  }
+
+  private recordOf(delivery: Delivery, place: number): Placed | undefined {
+    try {
+      const { key, value, headers } = recordFrom(delivery.message, bodyOf(delivery))
+      const own = this.settings.mark
+        ? [...headers.filter(([name]) => name !== MARK_HEADER), this.mark]
+        : headers
+      return { key, value, headers: own, place }
+    } catch {
+      return undefined
+    }
+  }
+
+  /** Returns whether all were written. */
+  private async write(leader: Leader, partitions: Partitions, outcomes: Outcome[]): Promise<boolean> {
+    const client = await this.client
+    const failures = await client
+      .produce(leader, partitions, this.settings.compression === 'gzip')
+      .catch(
+        (error: KafkaFailure) => new Map(Array.from(partitions.keys(), (partition) => [partition, error])),
+      )
+    let written = true
+    for (const [partition, records] of partitions) {
+      const failure = failures.get(partition)
+      const isRefusal = RECORD_AT_FAULT.has(failure?.code)
+      if (isRefusal && records.length > 1) {
+        // Halving finds the record at fault, or a size that the broker takes. Nothing passes a failure.
+        const part = (half: Placed[]) => this.write(leader, new Map([[partition, half]]), outcomes)
+        const middle = records.length >> 1
+        if (!((await part(records.slice(0, middle))) && (await part(records.slice(middle))))) written = false
+        continue
+      }
+      const outcome: Outcome = failure
+        ? { kind: isRefusal ? 'rejected' : 'unreachable', failure: failureOf(failure) }
+        : DELIVERED
+      for (const { place } of records) outcomes[place] = outcome
+      if (failure) written = false
+    }
+    return written
+  }
+}

@@ -1,0 +1,66 @@
+import { MAX_MESSAGE_BYTES } from '@/lib/log/message'
+import type { FetchedPartition } from '@/lib/platform/kafka/fetch-answer'
+import { type KafkaOrigin, type KafkaRecord, MARK_HEADER, messageFrom } from '@/lib/platform/kafka/records'
+import { messageOf } from '@/lib/platform/problem'
+import { noProgress, type Position } from './lease'
+
+// A small fetch can unpack to a great deal. What lies beyond this is fetched again.
+const COMMIT_BYTES = 16 * 1024 * 1024
+const BYTES_BESIDE_A_RECORD = 200
+
+const sizeOf = ({ key, value, headers }: KafkaRecord) =>
+  headers.reduce(
+    (size, [name, bytes]) => size + name.length + (bytes?.length ?? 0),
+    (key?.length ?? 0) + (value?.length ?? 0),
+  )
+
+/** Turns what one fetch brought into the messages of one commit. */
+export class Intake {
+  readonly progress = noProgress()
+  private bytes = 0
+
+  constructor(
+    private readonly origin: Omit<KafkaOrigin, 'partition' | 'offset'>,
+    /** What a sink of the target topic marks its records with. */
+    private readonly ownMark: Buffer,
+  ) {}
+
+  /** Returns where the partition stands afterwards. It stops before a record that cannot be taken. */
+  take({ partition, end, batches }: FetchedPartition, from: number): Position {
+    const position: Position = { partition, nextOffset: from, endOffset: end, fault: null }
+    const stop = (fault: string, next: string) => ({
+      ...position,
+      fault: `${fault}. To go on without it, reset the partition to ${next}`,
+    })
+    try {
+      for (const { records, nextOffset } of this.bytes < COMMIT_BYTES ? batches : []) {
+        for (const record of records) {
+          const { offset } = record
+          if (offset < from) continue
+          position.nextOffset = offset
+          const size = sizeOf(record)
+          if (record.headers.some(([name, value]) => name === MARK_HEADER && value?.equals(this.ownMark)))
+            this.progress.echoes++
+          else if (size > MAX_MESSAGE_BYTES)
+            return stop(
+              `The record at offset ${offset} is larger than 4 MiB, the limit for one message`,
+              `${offset + 1}`,
+            )
+          else
+            this.progress.messages.push(
+              messageFrom(record, { ...this.origin, partition, offset: String(offset) }),
+            )
+          this.bytes += size + BYTES_BESIDE_A_RECORD
+        }
+        position.nextOffset = Math.max(from, nextOffset)
+        if (this.bytes >= COMMIT_BYTES) break
+      }
+    } catch (error) {
+      return stop(
+        `The batch at offset ${position.nextOffset} cannot be read: ${messageOf(error)}`,
+        'a later offset',
+      )
+    }
+    return position
+  }
+}

@@ -1,0 +1,34 @@
+import { z } from 'zod'
+import { demandChoiceOfTls, kafkaAccess, kafkaTopic } from '@/lib/platform/kafka/settings'
+import type { Runtime } from '@/lib/platform/runtime'
+import { description, resourceName } from '@/lib/platform/schemas'
+
+const { brokers, tls, sasl } = kafkaAccess.shape
+
+export const kafkaSourceFields = {
+  brokers,
+  kafkaTopic: kafkaTopic.meta({ title: 'Kafka topic', description: 'The topic to read.', fixed: true }),
+  topic: resourceName.meta({
+    title: 'Millrace topic',
+    description: 'Where its records go. It is created unless it exists.',
+    fixed: true,
+  }),
+  startAt: z
+    .enum(['earliest', 'latest'])
+    .default('earliest')
+    .meta({
+      title: 'Start at',
+      description: 'Where a new source begins. To move one that exists, reset it.',
+      labels: { earliest: 'The earliest record', latest: 'The next record to arrive' },
+      fixed: true,
+    }),
+  tls,
+  sasl,
+  description: description.meta({ ...description.meta(), advanced: true }),
+}
+
+export const kafkaSourceSettings = z.strictObject(kafkaSourceFields).superRefine(demandChoiceOfTls)
+export type KafkaSourceSettings = z.output<typeof kafkaSourceSettings>
+
+export const unsealSettings = ({ vault }: Runtime, sealed: string) =>
+  vault.unseal(sealed) as KafkaSourceSettings

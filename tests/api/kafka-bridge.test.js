@@ -1,0 +1,90 @@
+// The recipes of docs/kafka.md, and what the sink does beyond the contract.
+import path from 'node:path'
+import { expect, onTestFinished, test } from 'vitest'
+import { RapidApplication, River } from '@/lib/sdk/rivers'
+import { useMillrace } from '../support/fixtures.js'
+import { startFront, useKafka } from '../support/kafka-front.js'
+import { kbartClient, titleList } from '../support/kbart.js'
+import { ADMIN_KEY, numbered } from '../support/millrace.js'
+import { scratchFolder } from '../support/scratch.js'
+
+const millrace = useMillrace()
+const kafka = useKafka()
+const sinkTo = (topic, more) => ({ type: 'kafka', brokers: kafka.brokers, topic, ...more })
+
+test("the abes profile feeds ABES's topics", async () => {
+  const name = 'WEIR_GLOBAL_ABES_2026-11-02.tsv'
+  const fields = { profile: 'abes', topic: 'abes.rows', errorTopic: 'abes.logs' }
+  await kbartClient(millrace).upload(name, titleList([{}, {}, {}]), fields)
+  const rows = await millrace.subscribe('abes.rows', { sink: sinkTo('bacon.kbart.toload', { mark: false }) })
+  const logs = await millrace.subscribe('abes.logs', {
+    sink: sinkTo('bacon.logs.toload', { mark: false }),
+    order: 'queue',
+    script: "return !message.startsWith('Traitement terminé')",
+  })
+  await expect.poll(rows.progress).toMatchObject({ delivered: 3 })
+  await expect.poll(logs.progress).toMatchObject({ delivered: 1, filtered: 1 })
+  expect((await kafka.lines('bacon.kbart.toload', '%k [%h]')).sort()).toEqual(
+    [2, 3, 4].map((n) => `${name}_${n} []`),
+  )
+  expect(await kafka.json('bacon.kbart.toload')).toMatchObject(
+    Array(3).fill({ nbLinesTotal: 3, bestPpn: null }),
+  )
+  expect(await kafka.json('bacon.logs.toload')).toMatchObject([
+    { message: `Debut envois kafka de : ${name}` },
+  ])
+})
+
+test('a river joins an existing rapid, and each side sees each message once', async () => {
+  await millrace.api('PUT /kafka-sources/rapid', {
+    brokers: kafka.brokers,
+    kafkaTopic: 'team.rapid',
+    topic: 'rapid',
+  })
+  const { progress } = await millrace.subscribe('rapid', { sink: sinkTo('team.rapid') })
+  const rapid = RapidApplication.create({
+    MILLRACE_URL: millrace.url,
+    MILLRACE_KEY: ADMIN_KEY,
+    KAFKA_RAPID_TOPIC: 'rapid',
+    KAFKA_CONSUMER_GROUP_ID: 'prices',
+    KAFKA_RESET_POLICY: 'earliest',
+    HTTP_PORT: '0',
+    SECURE_LOG_FILE: path.join(scratchFolder(), 'secure.log'),
+  })
+  rapid.log.level = 'silent'
+  onTestFinished(rapid.stop)
+  new River(rapid, 'prices')
+    .precondition((rules) => rules.requireContains('@behov', 'Price').forbid('@løsning.Price'))
+    .register({ onPacket: (packet, context) => context.publish(packet.solve('Price', 500)) })
+  await rapid.start()
+
+  await kafka.produce('team.rapid', ['PX-7|{"@behov":["Price"]}'])
+  await expect
+    .poll(() => millrace.api('GET /kafka-sources/rapid'))
+    .toMatchObject({ appended: 1, echoes: 1, lag: 0 })
+  await expect.poll(progress).toMatchObject({ total: 2, delivered: 2 })
+  expect((await kafka.json('team.rapid')).map((packet) => packet['@løsning'])).toEqual([
+    undefined,
+    { Price: 500 },
+  ])
+})
+
+test('a batch that is too large is halved until only the record at fault is refused', async () => {
+  const { brokers } = await startFront(kafka, { maxRequestBytes: 2000 })
+  const topic = await millrace.topic()
+  const messages = numbered(200, 1)
+  await millrace.publish(topic, messages.with(120, { ...messages[120], filling: 'x'.repeat(3000) }))
+  const { progress } = await millrace.subscribe(topic, { sink: sinkTo('tight', { brokers }) })
+  await expect
+    .poll(progress)
+    .toMatchObject({ delivered: 199, dead: 1, lastFailure: { cause: 'Kafka answered MESSAGE_TOO_LARGE' } })
+  expect(await kafka.json('tight')).toEqual(messages.toSpliced(120, 1))
+})
+
+test('messages with no key keep their order when the subscription orders by queue', async () => {
+  const topic = await millrace.topic()
+  await millrace.publish(topic, numbered(5000))
+  const { progress } = await millrace.subscribe(topic, { sink: sinkTo('keyless'), order: 'queue' })
+  await expect.poll(progress).toMatchObject({ delivered: 5000 })
+  expect(await kafka.json('keyless')).toEqual(numbered(5000))
+})

@@ -1,0 +1,114 @@
+import { execFileSync } from 'node:child_process'
+import { once } from 'node:events'
+import { readFileSync } from 'node:fs'
+import { createServer } from 'node:net'
+import path from 'node:path'
+import { afterAll, expect, onTestFinished, test, vi } from 'vitest'
+import { KafkaClient } from '@/lib/platform/kafka/client'
+import { findOrInstall, onPath } from '@/lib/server/programs'
+import { kafkaSinkSettings } from '@/lib/sinks/kafka/settings'
+import { LOGIN, startFront, useKafka } from '../support/kafka-front.js'
+import { removeScratchFolders, scratchFolder } from '../support/scratch.js'
+
+const kafka = useKafka()
+afterAll(removeScratchFolders)
+const openssl = await findOrInstall({
+  name: 'OpenSSL',
+  find: () => onPath('openssl'),
+  apt: ['openssl'],
+  brew: ['openssl'],
+})
+
+function selfSigned() {
+  const [key, cert] = ['key', 'cert'].map((name) => path.join(scratchFolder(), name))
+  const subject = '-subj /CN=kafka -addext subjectAltName=IP:127.0.0.1'
+  const command = `req -x509 -nodes -newkey rsa:2048 ${subject}`.split(' ')
+  execFileSync(openssl, [...command, '-keyout', key, '-out', cert], { stdio: 'ignore' })
+  return { key: readFileSync(key, 'utf8'), cert: readFileSync(cert, 'utf8') }
+}
+const [server, client] = [selfSigned(), selfSigned()]
+
+const parse = (given) =>
+  kafkaSinkSettings.safeParse({ type: 'kafka', topic: 'orders', brokers: ['kafka.test:9092'], ...given })
+
+function open(given, timeoutMs = 20_000) {
+  const opened = new KafkaClient(parse(given).data, 'orders', timeoutMs)
+  onTestFinished(() => opened.close())
+  return opened
+}
+const report = (...given) =>
+  open(...given)
+    .describe()
+    .catch(({ sentences }) => sentences)
+
+test.each(['plain', 'scram-sha-256', 'scram-sha-512'])(
+  'SASL %s admits what kcat is admitted with, and no other',
+  async (type) => {
+    const { brokers } = await startFront(kafka, { sasl: true })
+    const settings = {
+      'security.protocol': 'sasl_plaintext',
+      'sasl.mechanism': type.toUpperCase(),
+      'sasl.username': LOGIN.username,
+      'sasl.password': LOGIN.password,
+    }
+    const options = Object.entries(settings).flatMap((pair) => ['-X', pair.join('=')])
+    expect(await kafka.run(['-L', '-t', 'orders', ...options], '', brokers[0])).toContain('4 partitions')
+
+    const login = (more) => report({ brokers, tls: { type: 'none' }, sasl: { type, ...LOGIN, ...more } })
+    expect(await login()).toContain('Partition 3')
+    expect(await login({ password: 'another' })).toMatch(
+      /^Kafka refused the login.*Invalid username or password/,
+    )
+    expect(await report({ brokers })).toContain('whether it wants TLS or SASL')
+  },
+)
+
+test('TLS checks the broker, and shows a client certificate that was pasted into one line', async () => {
+  const { brokers } = await startFront(kafka, { tls: { ...server, ca: client.cert, requestCert: true } })
+  const own = { certificate: client.cert.replaceAll('\n', ''), privateKey: client.key.replaceAll('\n', ' ') }
+  expect(await report({ brokers, tls: { type: 'tls', ca: server.cert, ...own } })).toContain('Partition 3')
+  expect(await report({ brokers, tls: { type: 'tls', ...own } })).toContain('self-signed certificate')
+  expect(await report({ brokers, tls: { type: 'tls', ca: server.cert } })).toMatch(/^Cannot reach Kafka/)
+  expect(await report({ brokers })).toContain('whether it wants TLS')
+})
+
+test.each([
+  ['HTTP/1.1 400 Bad Request\r\n\r\n', "its answer is not Kafka's", 20_000],
+  ['\xff\xff\xff\xff', "its answer is not Kafka's", 20_000],
+  ['', 'no answer within 50 ms', 50],
+])('a server that answers %j is named, and the next broker is tried', async (answer, reason, timeoutMs) => {
+  const other = createServer((socket) =>
+    socket
+      .on('error', () => {})
+      .resume()
+      .write(answer, 'latin1'),
+  )
+  await once(other.listen(0, '127.0.0.1'), 'listening')
+  onTestFinished(() => other.close())
+  const broker = `127.0.0.1:${other.address().port}`
+  expect(await report({ brokers: [broker] }, timeoutMs)).toContain(reason)
+  if (answer) expect(await report({ brokers: [broker, ...kafka.brokers] })).toContain('Partition 3')
+})
+
+test('an idle connection keeps no timer going', async () => {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'setInterval', 'clearInterval'] })
+  onTestFinished(() => vi.useRealTimers())
+  await open({ brokers: kafka.brokers }).describe()
+  expect(vi.getTimerCount()).toBe(0)
+})
+
+// Only the settings are judged here. Nothing is connected to.
+test.each([
+  [{ brokers: ['169.254.169.254:9092'] }, 'never calls'],
+  [{ brokers: ['a:9092,b:9092'] }, 'one broker to a field'],
+  [{ brokers: ['PLAINTEXT://a:9092'] }, 'nothing before it'],
+  [{ sasl: { type: 'plain', ...LOGIN } }, 'PLAIN sends the password as it is'],
+  [{ tls: { type: 'tls', ca: '/etc/ca.pem' } }, 'Paste a PEM file'],
+  [{ tls: { type: 'tls', certificate: client.cert } }, 'or neither'],
+  [
+    { tls: { type: 'tls', certificate: client.cert, privateKey: server.key } },
+    'not the key of the client certificate',
+  ],
+])('settings that cannot work are refused (%#)', (given, reason) => {
+  expect(parse(given).error.message).toContain(reason)
+})

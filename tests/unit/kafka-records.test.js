@@ -1,0 +1,142 @@
+import { gzipSync } from 'node:zlib'
+import fc from 'fast-check'
+import Encoder from 'kafkajs/src/protocol/encoder.js'
+import Record from 'kafkajs/src/protocol/recordBatch/record/v0/index.js'
+import snappy from 'snappyjs'
+import { expect, test } from 'vitest'
+import { decodeCopy, encodeCopy } from '@/lib/log/batch-format'
+import { readBatches } from '@/lib/platform/kafka/fetch-answer'
+import { messageFrom, recordFrom } from '@/lib/platform/kafka/records'
+import { Intake } from '@/lib/sources/kafka/intake'
+
+const [GZIP, SNAPPY, TRANSACTIONAL, CONTROL] = [1, 2, 0x10, 0x30]
+
+/** A record batch as a broker stores it. A null among `values` was compacted away. */
+function batch(
+  baseOffset,
+  values,
+  { attributes = 0, producer = -1, key = null, pack = (bytes) => bytes } = {},
+) {
+  const records = values.flatMap((value, offsetDelta) =>
+    value === null ? [] : [Record({ offsetDelta, key, value }).buffer],
+  )
+  const body = new Encoder()
+    .writeInt32(0)
+    .writeInt8(2)
+    .writeInt32(0)
+    .writeInt16(attributes)
+    .writeInt32(values.length - 1)
+  body.writeInt64(0).writeInt64(0).writeInt64(producer).writeInt16(0).writeInt32(0)
+  body.writeInt32(records.length).writeBuffer(pack(Buffer.concat(records)))
+  return new Encoder().writeInt64(baseOffset).writeBytes(body.buffer).buffer
+}
+
+function take(from, batches, aborted = []) {
+  const intake = new Intake({ type: 'kafka' }, Buffer.from('own'))
+  const position = intake.take(
+    { partition: 0, end: 99, batches: readBatches(Buffer.concat(batches), aborted) },
+    from,
+  )
+  return {
+    ...position,
+    taken: intake.progress.messages.map(
+      ({ body, envelope }) => `${envelope.origin.offset}:${body.subarray(0, 9)}`,
+    ),
+  }
+}
+
+test('any record survives the log', () => {
+  const bytes = fc.option(
+    fc
+      .oneof(fc.uint8Array(), fc.string({ unit: 'binary' }), fc.constant('k'.repeat(2000)))
+      .map((given) => Buffer.from(given)),
+  )
+  const name = fc.constantFrom(
+    'a',
+    'b',
+    'é',
+    '',
+    '__proto__',
+    'constructor',
+    'kafka.key',
+    'kafka.headers',
+    'kafka.tombstone',
+  )
+  const records = fc.record({
+    key: bytes,
+    value: bytes,
+    headers: fc.array(fc.tuple(name, bytes), { maxLength: 4 }),
+  })
+  fc.assert(
+    fc.property(records, (record) => {
+      const stored = decodeCopy(
+        encodeCopy(messageFrom(record, { type: 'kafka' })),
+        { queue: 0, offset: 0 },
+        0,
+      )
+      expect(JSON.stringify(recordFrom(stored, stored.body))).toBe(JSON.stringify(record))
+      expect(Buffer.byteLength(stored.key ?? '')).toBeLessThanOrEqual(1024)
+    }),
+    { seed: 1, numRuns: 200 },
+  )
+})
+
+test('reading begins inside a batch, passes what compaction emptied, and leaves a cut batch for later', () => {
+  const log = [
+    batch(10, ['a', 'b', null, 'd', null]),
+    batch(15, [null, null]),
+    batch(17, ['h']).subarray(0, -1),
+  ]
+  expect(take(11, log)).toMatchObject({ taken: ['11:b', '13:d'], nextOffset: 17, fault: null })
+})
+
+test("aborted transactions and markers are left out, whatever a record's key", () => {
+  const of = (producer, attributes = TRANSACTIONAL) => ({ attributes, producer, key: Buffer.alloc(4) })
+  const log = [
+    batch(0, ['lost'], of(1)),
+    batch(1, ['lost'], of(2)),
+    batch(2, ['kept'], of(3)),
+    batch(3, ['lost'], of(1)),
+    batch(4, ['marker'], of(1, CONTROL)),
+    batch(5, ['kept'], of(1)),
+    batch(6, ['lost'], of(2)),
+  ]
+  const aborted = [
+    { producer: 2n, firstOffset: 1 },
+    { producer: 1n, firstOffset: 0 },
+  ]
+  expect(take(0, log, aborted)).toMatchObject({ taken: ['2:kept', '5:kept'], nextOffset: 7 })
+})
+
+test("snappy is read in the Java client's framing", () => {
+  const header = Buffer.from('82534e41505059000000000100000001', 'hex')
+  const block = (bytes) => new Encoder().writeBytes(snappy.compress(bytes)).buffer
+  const pack = (bytes) => Buffer.concat([header, block(bytes.subarray(0, 9)), block(bytes.subarray(9))])
+  expect(take(0, [batch(0, ['first', 'second'], { attributes: SNAPPY, pack })]).taken).toEqual([
+    '0:first',
+    '1:second',
+  ])
+})
+
+test('a partition stops before what cannot be taken, and says how to go on', () => {
+  expect(take(0, [batch(0, ['a', Buffer.alloc(5 * 2 ** 20), 'c'])])).toMatchObject({
+    taken: ['0:a'],
+    nextOffset: 1,
+    fault: expect.stringMatching(/offset 1 is larger than 4 MiB.*reset the partition to 2$/),
+  })
+  expect(take(0, [batch(0, ['a']), batch(1, ['b'], { attributes: GZIP }), batch(2, ['c'])])).toMatchObject({
+    taken: ['0:a'],
+    nextOffset: 1,
+    fault: expect.stringContaining('The batch at offset 1 cannot be read'),
+  })
+})
+
+test('a fetch that unpacks to a great deal is committed in parts', () => {
+  const large = (offset) => batch(offset, ['x'.repeat(3 * 2 ** 20)], { attributes: GZIP, pack: gzipSync })
+  expect(
+    take(
+      0,
+      Array.from({ length: 8 }, (_, offset) => large(offset)),
+    ),
+  ).toMatchObject({ nextOffset: 6, fault: null })
+})
