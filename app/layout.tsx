@@ -1,6 +1,7 @@
 import { GeistMono } from 'geist/font/mono'
 import { GeistSans } from 'geist/font/sans'
 import type { Metadata } from 'next'
+import { headers } from 'next/headers'
 import { type ReactNode, Suspense } from 'react'
 import { Providers } from '@/components/shell/providers'
 import './globals.css'
@@ -13,11 +14,15 @@ export const metadata: Metadata = {
 // Runs before the first paint, so that a chosen theme never flashes the other one.
 const APPLY_THEME = `document.documentElement.dataset.theme = localStorage.getItem('theme') ?? 'system'`
 
-export default function RootLayout({ children }: { children: ReactNode }) {
+export default async function RootLayout({ children }: { children: ReactNode }) {
+  // Reading it also has every page rendered on request, which a nonce needs.
+  const nonce = /'nonce-(.+?)'/.exec((await headers()).get('content-security-policy') ?? '')?.[1]
   return (
     <html lang="en" className={`${GeistSans.variable} ${GeistMono.variable}`} suppressHydrationWarning>
       <head>
-        <script>{APPLY_THEME}</script>
+        <script nonce={nonce} suppressHydrationWarning>
+          {APPLY_THEME}
+        </script>
       </head>
       <body>
         <Providers>

@@ -9,6 +9,7 @@ import { Form } from '@/components/form/form'
 import { Button } from '@/components/ui/button'
 import { useUrlState } from '@/components/ui/url-state'
 import { Entrance, signIn } from './entrance'
+import { NewPassword } from './fields'
 
 export function SetupPage() {
   const token = useUrlState().get('token') ?? ''
@@ -51,15 +52,7 @@ export function SetupPage() {
           value={email}
           onChange={setEmail}
         />
-        <TextField
-          name="password"
-          label="Password"
-          help="10 characters or more."
-          type="password"
-          autoComplete="new-password"
-          value={password}
-          onChange={setPassword}
-        />
+        <NewPassword value={password} onChange={setPassword} />
       </Form>
     </Entrance>
   )

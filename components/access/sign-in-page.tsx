@@ -6,10 +6,14 @@ import { TextField } from '@/components/form/field'
 import { Form } from '@/components/form/form'
 import { Button } from '@/components/ui/button'
 import { useUrlState } from '@/components/ui/url-state'
+import { REFUSALS } from '@/lib/access/oidc/refusals'
 import { Entrance, signIn } from './entrance'
+import { ProviderButton } from './provider-button'
 
 export function SignInPage() {
-  const next = useUrlState().get('next') ?? '/'
+  const url = useUrlState()
+  const next = url.get('next') ?? '/'
+  const refusal = Object.entries(REFUSALS).find(([code]) => code === url.get('refused'))?.[1]
   const [email, setEmail] = useState('')
   const [password, setPassword] = useState('')
   const enter = useAction(() => signIn(email, password), {
@@ -25,8 +29,13 @@ export function SignInPage() {
   return (
     <Entrance
       title="Sign in"
-      note="No account yet? When Millrace starts, it prints a link for creating the first admin."
+      note="No account, or forgot your password? An admin can give you a link. Until there is an admin, Millrace prints one when it starts."
     >
+      {refusal && (
+        <p role="alert" className="mb-4 rounded-md bg-bad/10 px-3 py-2 text-sm text-bad">
+          {refusal}
+        </p>
+      )}
       <Form
         error={enter.error}
         onSubmit={enter.mutate}
@@ -54,6 +63,7 @@ export function SignInPage() {
           onChange={setPassword}
         />
       </Form>
+      <ProviderButton next={next} />
     </Entrance>
   )
 }

@@ -76,3 +76,5 @@ export const exists = (request: Promise<unknown>) =>
   )
 
 export const fieldError = (field: string, message: string) => new ApiError(400, message, [{ field, message }])
+
+export const isForbidden = (error: unknown) => error instanceof ApiError && error.status === 403

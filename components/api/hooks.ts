@@ -1,6 +1,6 @@
 import { keepPreviousData, useMutation, useQuery, useQueryClient } from '@tanstack/react-query'
 import { toast } from 'sonner'
-import { type Answer, api, type Input, type Route } from './client'
+import { type Answer, api, type Input, isForbidden, type Route } from './client'
 
 interface QueryOptions {
   /** How often it refreshes by itself, in milliseconds. */
@@ -16,7 +16,7 @@ export function useApi<R extends Route>(
   return useQuery<Answer<R>>({
     queryKey: [route, input],
     queryFn: ({ signal }) => api(route, input, signal),
-    refetchInterval: every,
+    refetchInterval: ({ state }) => (isForbidden(state.error) ? false : every),
     // A list keeps its rows while another page or filter loads.
     placeholderData: input.query ? keepPreviousData : undefined,
     enabled,

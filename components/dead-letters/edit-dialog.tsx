@@ -14,7 +14,11 @@ interface EditProps {
 
 export function EditButton(props: EditProps) {
   return (
-    <DialogButton className="mr-auto" dialog={(close) => <EditDialog {...props} onClose={close} />}>
+    <DialogButton
+      needs={['operate']}
+      className="mr-auto"
+      dialog={(close) => <EditDialog {...props} onClose={close} />}
+    >
       <Pencil /> Edit
     </DialogButton>
   )

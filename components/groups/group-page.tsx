@@ -20,6 +20,7 @@ export function GroupPage(params: { group: string }) {
     <>
       <GroupActions group={query.data} />
       <DialogButton
+        needs={['operate']}
         dialog={(close) => (
           <FormDialog
             title={`Edit ${params.group}`}

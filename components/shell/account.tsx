@@ -1,4 +1,5 @@
 import { LogOut, SunMoon } from 'lucide-react'
+import Link from 'next/link'
 import { fetchJson } from '@/components/api/client'
 import { useAction, useApi } from '@/components/api/hooks'
 import { Button } from '@/components/ui/button'
@@ -11,7 +12,9 @@ export function Account() {
   })
   return (
     <div className="flex items-center border-t pt-3 pl-2">
-      <span className="flex-1 truncate text-sm text-muted">{me.data?.name}</span>
+      <Link href="/settings/account" className="flex-1 truncate text-sm text-muted hover:text-ink">
+        {me.data?.name ?? 'Your account'}
+      </Link>
       <Button
         small
         look="quiet"

@@ -1,7 +1,7 @@
 'use client'
 
 import { QueryClient, QueryClientProvider } from '@tanstack/react-query'
-import { type CSSProperties, type ReactNode, useState } from 'react'
+import { type CSSProperties, type ReactNode, useEffect, useState } from 'react'
 import { Toaster } from 'sonner'
 
 // Millrace often runs on a network with no way out, where the browser may call itself offline.
@@ -21,9 +21,12 @@ export function Providers({ children }: { children: ReactNode }) {
     client.setQueryDefaults(['GET /openapi.json'], { staleTime: Number.POSITIVE_INFINITY })
     return client
   })
+  // Pages get all their data in the browser. Rendered on the server, they would only add forms that do not work yet.
+  const [inBrowser, setInBrowser] = useState(false)
+  useEffect(() => setInBrowser(true), [])
   return (
     <QueryClientProvider client={client}>
-      {children}
+      {inBrowser && children}
       <Toaster position="bottom-right" style={TOAST_COLOURS} />
     </QueryClientProvider>
   )

@@ -5,7 +5,10 @@ import { Menu } from 'lucide-react'
 import Link from 'next/link'
 import { usePathname } from 'next/navigation'
 import { type ReactNode, Suspense, useState } from 'react'
+import { useApi } from '@/components/api/hooks'
+import { Granted, neededAt } from '@/components/api/permissions'
 import { Button } from '@/components/ui/button'
+import { Needs } from '@/components/ui/needs'
 import { Loading } from '@/components/ui/states'
 import { Account } from './account'
 import { JumpTo } from './jump-to'
@@ -15,6 +18,7 @@ import { StaleBanner } from './stale-banner'
 
 export function Shell({ children }: { children: ReactNode }) {
   const pathname = usePathname()
+  const me = useApi('GET /me', {}, { every: 15_000 })
   // The phone's menu is open only on the page where it was opened.
   const [menuPath, setMenuPath] = useState<string>()
   const menuOpen = menuPath === pathname
@@ -65,7 +69,15 @@ export function Shell({ children }: { children: ReactNode }) {
       </aside>
       <main id="content" className="min-w-0 flex-1">
         <StaleBanner />
-        <Suspense fallback={<Loading />}>{children}</Suspense>
+        {me.isPending && !me.isFetched ? (
+          <Loading />
+        ) : (
+          <Granted value={me.data?.permissions}>
+            <Needs permissions={neededAt(pathname)} title="This page is closed to you">
+              <Suspense fallback={<Loading />}>{children}</Suspense>
+            </Needs>
+          </Granted>
+        )}
       </main>
     </div>
   )

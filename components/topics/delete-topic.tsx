@@ -61,7 +61,7 @@ function DeleteTopicDialog({ topic, onClose }: { topic: string; onClose(): void 
 }
 
 function Contents(contents: Answer<'GET /topics/{topic}/deletion'>) {
-  const { messages, bytes, delayedMessages, subscriptions, deadLetters } = contents
+  const { messages, bytes, delayedMessages, subscriptions, deadLetters, writers } = contents
   const groups = subscriptions.map(({ group, running, lag }) => (
     <p key={group}>
       {group}{' '}
@@ -77,6 +77,16 @@ function Contents(contents: Answer<'GET /topics/{topic}/deletion'>) {
         ['Delayed messages', delayedMessages > 0 ? formatCount(delayedMessages) : null],
         ['Subscriptions', groups.length > 0 ? groups : 'None'],
         ['Dead letters', formatCount(deadLetters)],
+        [
+          'Left with nowhere to write',
+          writers.length > 0
+            ? writers.map(({ group, topic }) => (
+                <p key={`${group}/${topic}`}>
+                  {topic} → {group}
+                </p>
+              ))
+            : null,
+        ],
       ]}
     />
   )

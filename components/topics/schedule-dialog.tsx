@@ -24,7 +24,11 @@ const GAPS = {
 
 export function ScheduleButton({ topic }: { topic: string }) {
   return (
-    <DialogButton small dialog={(close) => <ScheduleDialog topic={topic} onClose={close} />}>
+    <DialogButton
+      small
+      needs={['publish']}
+      dialog={(close) => <ScheduleDialog topic={topic} onClose={close} />}
+    >
       <CalendarClock /> Schedule a message
     </DialogButton>
   )

@@ -10,6 +10,7 @@ import { ButtonLink } from '@/components/ui/button'
 import { Choice } from '@/components/ui/choice'
 import { DialogButton } from '@/components/ui/dialog'
 import { formatBytes, formatCount, formatRate } from '@/components/ui/format'
+import { Needs } from '@/components/ui/needs'
 import { Card, Page, Stats } from '@/components/ui/page'
 import { Loaded } from '@/components/ui/states'
 import { type Column, Table } from '@/components/ui/table'
@@ -79,7 +80,11 @@ export function TopicPage(params: { topic: string }) {
               onChange={(chosen) => url.set({ view: chosen, search: undefined, page: undefined })}
             />
             {view === 'delayed' && topic.delayed && <DelayedMessages topic={topic.name} />}
-            {view === 'messages' && <Messages topic={topic} />}
+            {view === 'messages' && (
+              <Needs permissions={['bodies']} title="Messages are not shown to you">
+                <Messages topic={topic} />
+              </Needs>
+            )}
             {view === 'subscriptions' && <SubscriptionList filter={{ topic: topic.name }} />}
             {view === 'queues' && (
               <Card title="Queues">
@@ -104,6 +109,7 @@ function Actions({ topic }: { topic: Topic }) {
     <>
       <DeleteTopicButton topic={topic.name} />
       <DialogButton
+        needs={['operate']}
         dialog={(close) => (
           <FormDialog
             title={`Edit ${topic.name}`}

@@ -1,7 +1,11 @@
+'use client'
+
 import clsx from 'clsx'
 import { LoaderCircle } from 'lucide-react'
 import Link from 'next/link'
 import type { ComponentProps } from 'react'
+import { neededAt, useRefusal } from '@/components/api/permissions'
+import type { Permission } from '@/lib/access/permissions'
 
 const LOOKS = {
   primary:
@@ -25,20 +29,31 @@ export const buttonClass = ({ look = 'plain', small }: Look, className?: string)
     className,
   )
 
+interface Action {
+  /** Given by a button that runs a change, which therefore needs `operate` unless `needs` says otherwise. */
+  busy?: boolean
+  /** Without these it is disabled, and its title says why. */
+  needs?: Permission[]
+}
+
 export function Button({
   look,
   small,
   busy,
+  needs = busy === undefined ? [] : ['operate'],
   className,
   children,
   disabled,
+  title,
   ...props
-}: ComponentProps<'button'> & Look & { busy?: boolean }) {
+}: ComponentProps<'button'> & Look & Action) {
+  const refusal = useRefusal(needs)
   return (
     <button
       type="button"
       className={buttonClass({ look, small }, className)}
-      disabled={disabled || busy}
+      disabled={disabled || busy || refusal !== undefined}
+      title={refusal ?? title}
       {...props}
     >
       {busy && <LoaderCircle className="animate-spin [&+svg]:hidden" />}
@@ -48,5 +63,7 @@ export function Button({
 }
 
 export function ButtonLink({ look, small, className, ...props }: ComponentProps<typeof Link> & Look) {
+  const needs = neededAt(String(props.href))
+  if (useRefusal(needs)) return <Button {...{ look, small, className, needs }}>{props.children}</Button>
   return <Link className={buttonClass({ look, small }, className)} {...props} />
 }

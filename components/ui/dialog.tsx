@@ -50,12 +50,13 @@ export function Dialog({ title, description, wide, onClose, children }: DialogPr
 
 type ButtonProps = Omit<ComponentProps<typeof Button>, 'title'>
 
-/** A button that opens a dialog. */
+/** A button that opens a dialog. A primary or dangerous one is taken to lead to a change. */
 export function DialogButton({ dialog, ...button }: ButtonProps & { dialog(close: () => void): ReactNode }) {
   const [open, setOpen] = useState(false)
+  const changes = button.look === 'primary' || button.look === 'danger'
   return (
     <>
-      <Button {...button} onClick={() => setOpen(true)} />
+      <Button needs={changes ? ['operate'] : []} {...button} onClick={() => setOpen(true)} />
       {open && dialog(() => setOpen(false))}
     </>
   )
@@ -86,13 +87,14 @@ export function ConfirmButton<Result>({
   })
   return (
     <>
-      <Button {...button} onClick={() => setOpen(true)} />
+      <Button needs={['operate']} {...button} onClick={() => setOpen(true)} />
       {open && (
         <Dialog title={confirm.title} description={confirm.consequence} onClose={close}>
           <div className="flex justify-end gap-2">
             <Button onClick={close}>Cancel</Button>
             <Button
               look={button.look === 'danger' ? 'danger' : 'primary'}
+              needs={button.needs}
               busy={action.isPending}
               onClick={() => action.mutate()}
             >

@@ -1,7 +1,8 @@
 import type { UseQueryResult } from '@tanstack/react-query'
 import clsx from 'clsx'
-import { CircleAlert } from 'lucide-react'
+import { CircleAlert, Lock } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { isForbidden } from '@/components/api/client'
 import { TONES, type Tone } from './badge'
 import { Button } from './button'
 
@@ -23,7 +24,19 @@ export function EmptyState({
   )
 }
 
+/** Stands where something would be that this person may not see. */
+export function Withheld({ title = 'This is not shown to you', why }: { title?: string; why: string }) {
+  return (
+    <div className="flex flex-col items-center gap-1 px-4 py-12 text-center">
+      <Lock className="mb-1 size-5 text-muted" />
+      <p className="font-medium">{title}</p>
+      <p className="max-w-xl text-muted">{why}</p>
+    </div>
+  )
+}
+
 export function ErrorState({ error, onRetry }: { error: Error; onRetry(): void }) {
+  if (isForbidden(error)) return <Withheld why={error.message} />
   return (
     <div role="alert">
       <EmptyState title="This could not be loaded" action={<Button onClick={onRetry}>Try again</Button>}>
@@ -51,7 +64,8 @@ export function Loaded<Data>({
   query: UseQueryResult<Data>
   children(data: Data): ReactNode
 }) {
-  const gone = query.error && 'status' in query.error && query.error.status === 404
+  const gone =
+    isForbidden(query.error) || (query.error && 'status' in query.error && query.error.status === 404)
   if (query.data !== undefined && !gone) return children(query.data)
   return query.error ? <ErrorState error={query.error} onRetry={() => void query.refetch()} /> : <Loading />
 }

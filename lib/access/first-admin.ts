@@ -1,23 +1,31 @@
-import { hash, randomUUID, timingSafeEqual } from 'node:crypto'
+import { hash, timingSafeEqual } from 'node:crypto'
 import { hashPassword } from 'better-auth/crypto'
 import { z } from 'zod'
+import { actingAs } from '@/lib/platform/audit'
 import { Problem } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
-import { MAX_PASSWORD_LENGTH, MIN_PASSWORD_LENGTH } from './sign-in'
+import {
+  admit,
+  changePeople,
+  type Db,
+  emailAddress,
+  newPassword,
+  personName,
+  storePassword,
+} from './accounts'
 
 export const firstAdmin = z.strictObject({
   token: z.string().max(200).describe('From the link that Millrace prints when it starts.'),
-  name: z.string().trim().min(1, 'Enter your name').max(100),
-  email: z.email({ pattern: z.regexes.html5Email, error: 'Enter an email address' }).max(254),
-  password: z
-    .string()
-    .min(MIN_PASSWORD_LENGTH, `Use ${MIN_PASSWORD_LENGTH} characters or more`)
-    .max(MAX_PASSWORD_LENGTH),
+  name: personName,
+  email: emailAddress,
+  password: newPassword,
 })
 
-/** The token of the one-time link, or undefined once there is a user. */
+const anAdmin = (db: Db) => db.user.findFirst({ where: { role: 'admin' } })
+
+/** The token of the one-time link, or undefined once there is an admin. */
 export async function setupToken({ db, vault }: Runtime): Promise<string | undefined> {
-  return (await db.user.findFirst()) ? undefined : vault.derive('first admin')
+  return (await anAdmin(db)) ? undefined : vault.derive('first admin')
 }
 
 export async function createFirstAdmin(runtime: Runtime, input: z.output<typeof firstAdmin>): Promise<void> {
@@ -27,14 +35,12 @@ export async function createFirstAdmin(runtime: Runtime, input: z.output<typeof 
   if (!timingSafeEqual(hash('sha256', token, 'buffer'), hash('sha256', input.token, 'buffer'))) {
     throw new Problem(403, 'This link is not valid. Use the one that Millrace printed when it started.')
   }
-  const id = randomUUID()
   const password = await hashPassword(input.password)
-  await runtime.db.$transaction(async (db) => {
-    await db.$executeRaw`LOCK TABLE auth_user IN EXCLUSIVE MODE`
-    if (await db.user.findFirst()) throw used
-    const account = { id: randomUUID(), accountId: id, providerId: 'credential', password }
-    await db.user.create({
-      data: { id, name: input.name, email: input.email.toLowerCase(), accounts: { create: account } },
-    })
-  })
+  await actingAs({ type: 'user', name: input.email }, () =>
+    changePeople(runtime, async (db) => {
+      if (await anAdmin(db)) throw used
+      const { id } = await admit(db, input, { role: 'admin', bodies: true }, 'setup')
+      await storePassword(db, id, password)
+    }),
+  )
 }

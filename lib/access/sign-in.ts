@@ -2,17 +2,24 @@ import { betterAuth } from 'better-auth'
 import { prismaAdapter } from 'better-auth/adapters/prisma'
 import { logger } from '@/lib/platform/logger'
 import type { Runtime } from '@/lib/platform/runtime'
+import { MAX_PASSWORD_LENGTH, MIN_PASSWORD_LENGTH } from './accounts'
+import { oidcPlugin } from './oidc/plugin'
+import { CALLBACK_PATH, START_PATH } from './oidc/settings'
 
-export const MIN_PASSWORD_LENGTH = 10
-export const MAX_PASSWORD_LENGTH = 128
 /** The server sets it from the socket on every request, so a client cannot choose its own. */
 export const CLIENT_ADDRESS_HEADER = 'x-millrace-client'
 /** The only ones of better-auth's routes that are served. */
-export const SIGN_IN_ROUTES = new Set(['/api/auth/sign-in/email', '/api/auth/sign-out'])
+export const SIGN_IN_ROUTES = new Set([
+  'POST /api/auth/sign-in/email',
+  'POST /api/auth/sign-out',
+  `GET ${START_PATH}`,
+  `GET ${CALLBACK_PATH}`,
+])
 
 export type SignIn = ReturnType<typeof createSignIn>
 
-export function createSignIn({ db, vault, redisPrefix }: Runtime, ownUrl: string) {
+export function createSignIn(runtime: Runtime, ownUrl: string) {
+  const { db, vault, redisPrefix } = runtime
   return betterAuth({
     baseURL: ownUrl,
     secret: vault.derive('sessions'),
@@ -23,6 +30,10 @@ export function createSignIn({ db, vault, redisPrefix }: Runtime, ownUrl: string
       minPasswordLength: MIN_PASSWORD_LENGTH,
       maxPasswordLength: MAX_PASSWORD_LENGTH,
     },
+    user: {
+      additionalFields: { role: { type: 'string', input: false }, bodies: { type: 'boolean', input: false } },
+    },
+    plugins: [oidcPlugin(runtime)],
     // The gate has refused every other origin before a request gets here.
     trustedOrigins: (request) => [request?.headers.get('origin') ?? ownUrl],
     session: { expiresIn: 7 * 24 * 60 * 60, disableSessionRefresh: true },

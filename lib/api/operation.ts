@@ -1,5 +1,5 @@
 import type { z } from 'zod'
-import type { Actor } from '@/lib/access/actor'
+import type { Principal } from '@/lib/access/actor'
 import type { Permission } from '@/lib/access/permissions'
 import type { Runtime } from '@/lib/platform/runtime'
 
@@ -13,7 +13,7 @@ type Parsed<Schema> = Schema extends z.ZodType ? z.output<Schema> : undefined
 
 export interface Call<Params extends string = string, Query = unknown, Body = unknown> {
   runtime: Runtime
-  actor: Actor
+  actor: Principal
   params: Record<Params, string>
   query: Query
   body: Body
@@ -44,6 +44,11 @@ export interface Operation<
   status?: number
   /** All of these. Unless given, `read` for a GET and `operate` for the rest. */
   needs?: Permission[]
+  /**
+   * Every topic that the call reads or changes; undefined stands for any. Without this, a key that is
+   * limited to topics is refused.
+   */
+  topics?(call: Call<ParamsOf<R>, Parsed<Query>, Parsed<Body>>): (string | undefined)[]
   /** Needs no key or session. */
   open?: true
   /** Absent where the server answers ahead of Next.js. */
@@ -61,6 +66,18 @@ export function operation<
 ): Operation<R, Query, Body, Answer> {
   return { route, ...declaration }
 }
+
+/** For `topics`, of an operation that stays within the topic in its path. */
+export const topicInPath = ({ params }: { params: { topic: string } }) => [params.topic]
+
+/** Of an operation that tells nothing about any topic, and that every key and session may call. */
+export const forAnyone = { needs: [] as Permission[], topics: (): string[] => [] }
+
+export const needsOf = ({ route, needs }: Pick<Operation, 'route' | 'needs'>): Permission[] =>
+  needs ?? [route.startsWith('GET ') ? 'read' : 'operate']
+
+/** The answer of an operation that has nothing to tell. */
+export const done = (work: Promise<unknown>) => work.then(() => ({}))
 
 export const API_ROOT = '/api/v1'
 

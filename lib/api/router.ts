@@ -1,14 +1,17 @@
-import type { Actor } from '@/lib/access/actor'
+import type { Principal } from '@/lib/access/actor'
 import type { Gate } from '@/lib/access/gate'
+import { may, permit, permitTopic } from '@/lib/access/permit'
+import { withholdBodies } from '@/lib/access/withhold'
 import { actingAs } from '@/lib/platform/audit'
-import { messageOf, Problem, parseOrRefuse } from '@/lib/platform/problem'
+import { Problem, parseOrRefuse } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
-import { API_ROOT, type Operation, splitRoute } from './operation'
+import { parseJsonBody } from '@/lib/server/request-bodies'
+import { API_ROOT, needsOf, type Operation, splitRoute } from './operation'
 import { refusalFor } from './problem-document'
 
 // Holds a 4 MiB message even where JSON's escapes double it.
 const MAX_JSON_BYTES = 10 * 1024 * 1024
-const NOBODY: Actor = { type: 'user', name: '' }
+const NOBODY: Principal = { type: 'user', name: '', permissions: [], topics: null }
 
 export type ApiHandler = (request: Request) => Promise<Response>
 
@@ -31,6 +34,8 @@ export function createApi(runtime: Runtime, gate: Gate, operations: readonly Ope
     if (`${pathname}${search}`.includes('%00')) throw hasNul()
 
     const { operation, pattern } = match
+    if (!operation.open) permit(actor, needsOf(operation))
+    if (!operation.topics) permitTopic(actor, undefined)
     const named = Object.entries(pattern.exec(pathname)?.groups ?? {})
     const call = {
       runtime,
@@ -40,9 +45,10 @@ export function createApi(runtime: Runtime, gate: Gate, operations: readonly Ope
       query: operation.query && parseOrRefuse(operation.query, Object.fromEntries(searchParams)),
       body: operation.body && parseOrRefuse(operation.body, await readJson(request)),
     }
+    for (const topic of operation.topics?.(call) ?? []) permitTopic(actor, topic)
     const result = await actingAs(actor, () => operation.run?.(call))
     if (result instanceof Response) return result
-    return Response.json(result, {
+    return Response.json(may(actor, 'bodies') ? result : withholdBodies(operation.answer, result), {
       status: operation.status ?? 200,
       headers: { 'cache-control': 'no-store' },
     })
@@ -73,7 +79,6 @@ export function decodeSegment(segment: string): string {
 // PostgreSQL cannot store it in text.
 const hasNul = () => new Problem(400, 'The request holds a NUL character. Remove it.')
 
-/** An empty body counts as `{}`. */
 async function readJson(request: Request): Promise<unknown> {
   const chunks: Uint8Array[] = []
   let bytes = 0
@@ -82,14 +87,8 @@ async function readJson(request: Request): Promise<unknown> {
     if (bytes > MAX_JSON_BYTES) throw new Problem(413, 'The body is larger than 10 MiB.')
     chunks.push(chunk)
   }
-  try {
-    return JSON.parse(Buffer.concat(chunks).toString().trim() || '{}', (key, value) => {
-      if (key.includes('\0') || (typeof value === 'string' && value.includes('\0'))) throw hasNul()
-      return value
-    })
-  } catch (error) {
-    throw error instanceof Problem
-      ? error
-      : new Problem(400, `The body is not valid JSON: ${messageOf(error)}`)
-  }
+  return parseJsonBody(Buffer.concat(chunks), (key, value) => {
+    if (key.includes('\0') || (typeof value === 'string' && value.includes('\0'))) throw hasNul()
+    return value
+  })
 }

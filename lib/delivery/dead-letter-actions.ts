@@ -1,12 +1,22 @@
 import { z } from 'zod'
 import { decodeCopy, encodeCopy } from '@/lib/log/batch-format'
+import { messageId } from '@/lib/log/message'
 import { parseSingle } from '@/lib/log/parse-publish'
-import { transaction } from '@/lib/platform/postgres'
+import { type Sql, transaction } from '@/lib/platform/postgres'
 import { invalidFields } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
+import { auditSubscription } from './audit'
 import { SELECTED, type Selection, unknownDeadLetter, valuesOf } from './dead-letters'
 import { SUBSCRIPTION_CHANGED } from './hints'
 import { AGAIN } from './machine/lane-name'
+
+const NAMED_IN_AUDIT = 100
+const RETRY = `INSERT INTO retry (subscription_id, queue, "offset", lane, due_at, attempts, message, message_time, adopted)
+  SELECT subscription_id, queue, "offset", CASE WHEN holds_lane THEN lane ELSE '${AGAIN}' || lane END,
+         now(), attempts, message, message_time, false
+  FROM removed`
+const SKIP = `UPDATE subscription SET skipped = skipped + count
+  FROM (SELECT subscription_id, count(*) FROM removed GROUP BY 1) counts WHERE id = subscription_id`
 
 export const deadLetterEdit = z.strictObject({
   body: z
@@ -29,39 +39,41 @@ export async function resendEdited(
     throw invalidFields([{ field: 'body', message: `This is not valid ${edit.encoding}` }])
   }
   const message = encodeCopy(parseSingle(body, { envelope, key, keyPath: undefined }))
-  await runtime.sql.query('UPDATE dead_letter SET message = $2 WHERE id = $1', [id, message])
-  if ((await resendDeadLetters(runtime, { ids: [id], search: '' })) === 0) throw unknownDeadLetter(id)
+  const store = (sql: Sql) => sql.query('UPDATE dead_letter SET message = $2 WHERE id = $1', [id, message])
+  const action = { verb: 'resend-edited', first: store, followedBy: RETRY }
+  if ((await removeDeadLetters(runtime, { ids: [id], search: '' }, action)) === 0) throw unknownDeadLetter(id)
 }
 
 /** Each gets fresh retries, and keeps its id and its past attempts. Returns how many. */
-export function resendDeadLetters(runtime: Runtime, selection: Selection): Promise<number> {
-  return removeDeadLetters(
-    runtime,
-    selection,
-    `INSERT INTO retry (subscription_id, queue, "offset", lane, due_at, attempts, message, message_time, adopted)
-     SELECT subscription_id, queue, "offset", CASE WHEN holds_lane THEN lane ELSE '${AGAIN}' || lane END,
-            now(), attempts, message, message_time, false
-     FROM removed`,
-  )
-}
+export const resendDeadLetters = (runtime: Runtime, selection: Selection) =>
+  removeDeadLetters(runtime, selection, { verb: 'resend', followedBy: RETRY })
 
 /** They count as skipped. Returns how many. */
-export function discardDeadLetters(runtime: Runtime, selection: Selection): Promise<number> {
-  return removeDeadLetters(
-    runtime,
-    selection,
-    `UPDATE subscription SET skipped = skipped + count
-     FROM (SELECT subscription_id, count(*) FROM removed GROUP BY 1) counts WHERE id = subscription_id`,
-  )
+export const discardDeadLetters = (runtime: Runtime, selection: Selection) =>
+  removeDeadLetters(runtime, selection, { verb: 'discard', followedBy: SKIP })
+
+interface Action {
+  /** For the audit log. */
+  verb: string
+  first?(sql: Sql): Promise<unknown>
+  /** SQL over the rows in `removed`. */
+  followedBy: string
+}
+
+interface Removed {
+  id: number
+  topicId: number
+  count: number
+  named: [queue: number, offset: number][]
 }
 
 async function removeDeadLetters(
   { sql: pool, hints }: Runtime,
   selection: Selection,
-  then: string,
+  { verb, first, followedBy }: Action,
 ): Promise<number> {
   const values = valuesOf(selection)
-  const { ids, count } = await transaction(pool, async (sql) => {
+  const removed = await transaction(pool, async (sql) => {
     // Subscriptions are locked first and in order, as everywhere.
     const changed = await sql.query<{ id: number }>(
       `UPDATE subscription SET revision = revision + 1, due_at = now() WHERE id IN (
@@ -69,15 +81,23 @@ async function removeDeadLetters(
        RETURNING id`,
       values,
     )
-    const ids = changed.rows.map(({ id }) => id)
-    const { rows } = await sql.query<{ count: number }>(
+    await first?.(sql)
+    const { rows } = await sql.query<Removed>(
       `WITH removed AS (DELETE FROM dead_letter WHERE id IN (SELECT d.id FROM ${SELECTED} AND s.id = ANY($9)) RETURNING *),
-            followed AS (${then})
-       SELECT count(*) FROM removed`,
-      [...values, ids],
+            followed AS (${followedBy})
+       SELECT subscription_id AS id, (SELECT topic_id FROM subscription WHERE id = subscription_id) AS "topicId", count(*),
+              to_json((array_agg(ARRAY[queue, "offset"]))[1:${NAMED_IN_AUDIT}]) AS named
+       FROM removed GROUP BY 1`,
+      [...values, changed.rows.map(({ id }) => id)],
     )
-    return { ids, count: rows[0]?.count ?? 0 }
+    for (const { id, topicId, count, named } of rows) {
+      const messages = named.map(([queue, offset]) => messageId(topicId, { queue, offset }))
+      // Not the search, which may be a message's key.
+      const before = { count, cause: selection.cause, messages }
+      await auditSubscription(sql, id, { action: `dead-letter.${verb}`, before })
+    }
+    return rows
   })
-  for (const id of ids) hints.send(SUBSCRIPTION_CHANGED, id)
-  return count
+  for (const { id } of removed) hints.send(SUBSCRIPTION_CHANGED, id)
+  return removed.reduce((sum, { count }) => sum + count, 0)
 }

@@ -1,12 +1,15 @@
 import { z } from 'zod'
 import { unknownTopic } from '@/lib/log/append'
 import { lockTopic, removeTopic } from '@/lib/log/deleted-topics'
-import { findTopic, TOPIC_CHANGED } from '@/lib/log/topics'
+import { findTopic, lockSettings, TOPIC_CHANGED } from '@/lib/log/topics'
+import { audit } from '@/lib/platform/audit'
 import { type Sql, transaction } from '@/lib/platform/postgres'
 import { Problem } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
+import { auditDeletions } from './audit'
 import { SUBSCRIPTION_CHANGED } from './hints'
 import { PROGRESS } from './progress'
+import { unsealSink } from './subscriptions'
 
 export const topicContents = z.object({
   messages: z.number(),
@@ -14,12 +17,38 @@ export const topicContents = z.object({
   delayedMessages: z.number().describe('Those that are still pending.'),
   deadLetters: z.number(),
   subscriptions: z.array(z.object({ group: z.string(), running: z.boolean(), lag: z.number() })),
+  writers: z
+    .array(z.object({ group: z.string(), topic: z.string(), running: z.boolean() }))
+    .describe(
+      'Subscriptions of other topics that write into this one. They stay, and wait until it is back.',
+    ),
 })
 type TopicContents = z.output<typeof topicContents>
 
-/** What would go with the topic. */
-export async function readContents(sql: Sql, name: string): Promise<TopicContents> {
-  const { rows } = await sql.query<TopicContents>(
+/** What would go with the topic, and what would be left with nowhere to write. */
+export async function readDeletion(
+  runtime: Runtime,
+  name: string,
+  sql: Sql = runtime.sql,
+): Promise<TopicContents> {
+  return { ...(await readContents(sql, name)), writers: await findWriters(runtime, sql, name) }
+}
+
+/** Sinks are sealed, so each must be opened to see where it leads. */
+async function findWriters(runtime: Runtime, sql: Sql, name: string): Promise<TopicContents['writers']> {
+  const { rows } = await sql.query<{ group: string; topic: string; running: boolean; sealed: string }>(
+    `SELECT g.name AS "group", t.name AS topic, running, sealed_sink AS sealed FROM subscription s
+     JOIN consumer_group g ON g.id = s.group_id JOIN topic t ON t.id = s.topic_id WHERE t.name <> $1 ORDER BY 1, 2`,
+    [name],
+  )
+  return rows.flatMap(({ sealed, ...writer }) => {
+    const sink = unsealSink(runtime, sealed)
+    return sink.type === 'topic' && sink.topic === name ? [writer] : []
+  })
+}
+
+async function readContents(sql: Sql, name: string) {
+  const { rows } = await sql.query<Omit<TopicContents, 'writers'>>(
     `SELECT h.*, s.*, (SELECT count(*) FROM delayed_message WHERE topic_id = t.id) AS "delayedMessages"
      FROM topic t, LATERAL (
        SELECT sum(next_offset - first_offset)::bigint AS messages, sum(bytes)::bigint AS bytes
@@ -36,9 +65,10 @@ export async function readContents(sql: Sql, name: string): Promise<TopicContent
 }
 
 /** Returns what went with it. Unless `confirmed`, refuses with a list of that, or deletes only an empty topic. */
-export async function deleteTopic({ sql: pool, hints }: Runtime, name: string, confirmed: boolean) {
+export async function deleteTopic(runtime: Runtime, name: string, confirmed: boolean) {
+  const { sql: pool, hints, vault } = runtime
   const { id } = await findTopic(pool, name)
-  const contents = await readContents(pool, name)
+  const contents = await readDeletion(runtime, name)
   if (!confirmed) refuseIfAny(name, contents)
   const subscriptions = await transaction(pool, async (sql) => {
     // Subscriptions come before heads in the order of locks.
@@ -48,7 +78,15 @@ export async function deleteTopic({ sql: pool, hints }: Runtime, name: string, c
     )
     await lockTopic(sql, id)
     // Nothing more can arrive now, but something may have since the first look.
-    if (!confirmed) refuseIfAny(name, await readContents(sql, name))
+    if (!confirmed) refuseIfAny(name, { ...contents, ...(await readContents(sql, name)) })
+    const { messages, delayedMessages, deadLetters } = contents
+    const before = { ...(await lockSettings(sql, name)), messages, delayedMessages, deadLetters }
+    await auditDeletions(
+      sql,
+      vault,
+      locked.rows.map((subscription) => subscription.id),
+    )
+    await audit(sql, { action: 'topic.delete', resource: name, before })
     await removeTopic(sql, id)
     return locked.rows
   })
@@ -59,7 +97,7 @@ export async function deleteTopic({ sql: pool, hints }: Runtime, name: string, c
 
 function refuseIfAny(
   name: string,
-  { messages, delayedMessages, subscriptions, deadLetters }: TopicContents,
+  { messages, delayedMessages, subscriptions, deadLetters, writers }: TopicContents,
 ): void {
   const counts = {
     message: messages,
@@ -70,9 +108,15 @@ function refuseIfAny(
   const lost = Object.entries(counts)
     .filter(([, count]) => count > 0)
     .map(([noun, count]) => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`)
-  if (lost.length === 0) return
+  const list = new Intl.ListFormat('en-GB')
+  const stranded = writers.map(({ group, topic }) => `${topic} → ${group}`)
+  const effects = [
+    lost.length > 0 && `also deletes ${list.format(lost)}`,
+    stranded.length > 0 && `leaves ${list.format(stranded)} with nowhere to write`,
+  ].filter(Boolean)
+  if (effects.length === 0) return
   throw new Problem(
     409,
-    `Deleting "${name}" also deletes ${new Intl.ListFormat('en-GB').format(lost)}, and cannot be undone. To go ahead, add ?confirm=true.`,
+    `Deleting "${name}" ${effects.join(', ')}, and cannot be undone. To go ahead, add ?confirm=true.`,
   )
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import type { Sql } from '@/lib/platform/postgres'
+import { auditSettings } from '@/lib/platform/audit'
+import { type Sql, transaction } from '@/lib/platform/postgres'
 import { Problem } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
 import { checkName, description, isoTime, sortedListQuery } from '@/lib/platform/schemas'
@@ -68,10 +69,25 @@ export function listGroups(sql: Sql, query: z.output<typeof groupListQuery>) {
 }
 
 export async function putGroup(
-  { db }: Runtime,
+  runtime: Runtime,
   name: string,
   settings: z.output<typeof groupSettings>,
 ): Promise<void> {
   checkName('group', name)
-  await db.group.upsert({ where: { name }, create: { name, ...settings }, update: settings })
+  await transaction(runtime.sql, async (sql) => {
+    const created = await sql.query(
+      `INSERT INTO consumer_group (name) SELECT $1 WHERE NOT EXISTS (SELECT FROM consumer_group WHERE name = $1)
+       ON CONFLICT (name) DO NOTHING`,
+      [name],
+    )
+    const { rows } = await sql.query(
+      'SELECT description FROM consumer_group WHERE name = $1 FOR NO KEY UPDATE',
+      [name],
+    )
+    await sql.query('UPDATE consumer_group SET description = $2 WHERE name = $1', [
+      name,
+      settings.description,
+    ])
+    await auditSettings(sql, 'group', name, created.rowCount ? undefined : rows[0], settings)
+  })
 }

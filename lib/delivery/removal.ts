@@ -1,7 +1,9 @@
 import { z } from 'zod'
+import { audit } from '@/lib/platform/audit'
 import { onlyRow, type Sql, transaction } from '@/lib/platform/postgres'
 import { Problem } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
+import { auditDeletions } from './audit'
 import { SUBSCRIPTION_CHANGED } from './hints'
 import { PROGRESS } from './progress'
 
@@ -30,16 +32,20 @@ export function deleteGroup(runtime: Runtime, groupId: number, confirmed: boolea
     ])
     return rows.map(({ id }) => id)
   }
-  return remove(runtime, confirmed, subscriptionsOf, (sql) =>
-    sql.query('DELETE FROM consumer_group WHERE id = $1', [groupId]),
-  )
+  return remove(runtime, confirmed, subscriptionsOf, async (sql, lost) => {
+    const { rows } = await sql.query('DELETE FROM consumer_group WHERE id = $1 RETURNING name, description', [
+      groupId,
+    ])
+    for (const { name, description } of rows)
+      await audit(sql, { action: 'group.delete', resource: name, before: { description, ...lost } })
+  })
 }
 
 async function remove(
-  { sql: pool, hints }: Runtime,
+  { sql: pool, hints, vault }: Runtime,
   confirmed: boolean,
   choose: (sql: Sql) => Promise<number[]>,
-  then?: (sql: Sql) => Promise<unknown>,
+  then?: (sql: Sql, lost: Removal) => Promise<unknown>,
 ): Promise<Removal> {
   const { ids, ...removal } = await transaction(pool, async (sql) => {
     const ids = await choose(sql)
@@ -58,8 +64,9 @@ async function remove(
         `Deleting this gives up what is undelivered (${lost}), and cannot be undone. To go ahead, add ?confirm=true.`,
       )
     }
+    await auditDeletions(sql, vault, ids)
     await sql.query('DELETE FROM subscription WHERE id = ANY($1)', [ids])
-    await then?.(sql)
+    await then?.(sql, onlyRow(rows))
     return { ids, ...onlyRow(rows) }
   })
   for (const id of ids) hints.send(SUBSCRIPTION_CHANGED, id)

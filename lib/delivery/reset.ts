@@ -5,6 +5,7 @@ import { lockRetention } from '@/lib/log/retention-lock'
 import { onlyRow, type Sql, transaction } from '@/lib/platform/postgres'
 import { invalidFields, Problem } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
+import { auditSubscription } from './audit'
 import { SUBSCRIPTION_CHANGED } from './hints'
 import { startingPoint } from './settings'
 import { startingPositions } from './starting-positions'
@@ -51,6 +52,15 @@ export async function resetSubscription(runtime: Runtime, subject: Subject, to: 
       throw new Problem(409, 'Only a stopped subscription can be reset. Stop it first.')
     const targets = await targetsOf(sql, subject.topic, to)
     const effect = await effectOf(sql, subject, targets)
+    const cursors = await sql.query<Position>(
+      'SELECT queue, next_offset AS "offset" FROM cursor WHERE subscription_id = $1 AND queue = ANY($2)',
+      [id, targets.map(({ queue }) => queue)],
+    )
+    await auditSubscription(sql, id, {
+      action: 'subscription.reset',
+      before: { offsets: byQueue(cursors.rows) },
+      after: { offsets: byQueue(targets), to, replayed: effect.replayed, skipped: effect.skipped },
+    })
     await sql.query(
       `WITH ${TARGETS},
          retries AS (DELETE FROM retry r USING target t WHERE subscription_id = $1 AND r.queue = t.queue),
@@ -79,6 +89,9 @@ export async function resetSubscription(runtime: Runtime, subject: Subject, to: 
   runtime.hints.send(SUBSCRIPTION_CHANGED, id)
   return effect
 }
+
+const byQueue = (positions: Position[]) =>
+  Object.fromEntries(positions.map(({ queue, offset }) => [queue, offset]))
 
 async function targetsOf(sql: Sql, topic: TopicRef, to: Target): Promise<Position[]> {
   if (typeof to === 'string') return startingPositions(sql, topic, to)

@@ -5,6 +5,7 @@ import type { Runtime } from '@/lib/platform/runtime'
 import { isoTime } from '@/lib/platform/schemas'
 import type { HttpSettings } from '@/lib/sinks/http/settings'
 import { isSigningSecret, newSigningSecret, SIGNING_SECRET_FORM } from '@/lib/sinks/http/signature'
+import { auditSubscription } from './audit'
 import { SUBSCRIPTION_CHANGED } from './hints'
 import { findSubscription, type SubscriptionName, unsealSink } from './subscriptions'
 
@@ -42,7 +43,7 @@ export function rotateSigningSecret(
 ) {
   const until = new Date(Date.now() + given.overlapHours * 3_600_000).toISOString()
   const secret = given.secret ?? newSigningSecret()
-  return changeSink(runtime, name, (sink) => {
+  return changeSink(runtime, name, 'rotate-secret', (sink) => {
     // A repeat of the request that set this secret.
     if (secret === sink.secret) return sink
     const earlier = (sink.oldSecrets ?? []).map((old) => (old.until < until ? old : { ...old, until }))
@@ -57,11 +58,14 @@ export function rotateSigningSecret(
 }
 
 export const endOverlap = (runtime: Runtime, name: SubscriptionName) =>
-  changeSink(runtime, name, (sink) => ({ ...sink, oldSecrets: undefined }))
+  changeSink(runtime, name, 'end-overlap', (sink) =>
+    sink.oldSecrets?.length ? { ...sink, oldSecrets: undefined } : sink,
+  )
 
 async function changeSink(
   runtime: Runtime,
   name: SubscriptionName,
+  verb: string,
   change: (sink: SignedSink) => SignedSink,
 ) {
   const { id, groupId } = await findSubscription(runtime, name)
@@ -73,7 +77,11 @@ async function changeSink(
       [id],
     )
     if (!rows[0]) throw new Problem(404, 'The subscription has just been deleted.')
-    const sink = change(signedSink(runtime, rows[0].sealed))
+    const stored = signedSink(runtime, rows[0].sealed)
+    const sink = change(stored)
+    if (sink === stored) return sink
+    const [before, after] = [stored, sink].map((each) => ({ overlapUntil: viewOf(each).overlapUntil }))
+    await auditSubscription(sql, id, { action: `subscription.${verb}`, before, after })
     await sql.query('UPDATE subscription SET sealed_sink = $2, revision = revision + 1 WHERE id = $1', [
       id,
       runtime.vault.seal(sink),

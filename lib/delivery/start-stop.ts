@@ -1,26 +1,33 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { transaction } from '@/lib/platform/postgres'
 import type { Runtime } from '@/lib/platform/runtime'
+import { auditSubscription } from './audit'
 import { SUBSCRIPTION_CHANGED } from './hints'
 import { DRAIN_MS } from './store/lease'
 
-export async function startSubscription({ sql, hints }: Runtime, id: number): Promise<void> {
-  await sql.query(
-    'UPDATE subscription SET running = true, revision = revision + 1, due_at = now() WHERE id = $1 AND NOT running',
-    [id],
-  )
+async function setRunning({ sql: pool, hints }: Runtime, id: number, running: boolean): Promise<void> {
+  await transaction(pool, async (sql) => {
+    const { rowCount } = await sql.query(
+      `UPDATE subscription SET running = $2, revision = revision + 1, due_at = CASE WHEN $2 THEN now() ELSE due_at END
+       WHERE id = $1 AND running <> $2`,
+      [id, running],
+    )
+    const action = running ? 'subscription.start' : 'subscription.stop'
+    if (rowCount)
+      await auditSubscription(sql, id, { action, before: { running: !running }, after: { running } })
+  })
   hints.send(SUBSCRIPTION_CHANGED, id)
 }
+
+export const startSubscription = (runtime: Runtime, id: number) => setRunning(runtime, id, true)
 
 /**
  * Gives the turn under way time to record what it has sent, so that a stop repeats nothing. Once
  * this returns, that turn can commit no more.
  */
-export async function stopSubscription({ sql, hints }: Runtime, id: number): Promise<void> {
-  await sql.query(
-    'UPDATE subscription SET running = false, revision = revision + 1 WHERE id = $1 AND running',
-    [id],
-  )
-  hints.send(SUBSCRIPTION_CHANGED, id)
+export async function stopSubscription(runtime: Runtime, id: number): Promise<void> {
+  const { sql } = runtime
+  await setRunning(runtime, id, false)
   const deadline = performance.now() + DRAIN_MS + 1_500
   while (performance.now() < deadline) {
     const turn = await sql.query(

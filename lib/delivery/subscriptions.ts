@@ -1,13 +1,17 @@
+import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
 import { findTopic } from '@/lib/log/topics'
+import { pipelineSettings } from '@/lib/pipeline/settings'
+import { auditSettings } from '@/lib/platform/audit'
 import { type Sql, transaction } from '@/lib/platform/postgres'
 import { Problem } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
 import { sortedListQuery } from '@/lib/platform/schemas'
-import { maskSecrets, restoreSecrets } from '@/lib/platform/secret-fields'
+import { maskSecrets, restoreSecrets, secretsIn } from '@/lib/platform/secret-fields'
 import { selectPage } from '@/lib/platform/select-page'
 import { resolvePipeline } from '@/lib/scripts/resolve'
 import { checkSink, completeSink, type SinkSettings, sinkSettings, sinkTarget } from '@/lib/sinks/kinds'
+import { auditedSettings, subscriptionResource } from './audit'
 import { unknownGroup } from './groups'
 import { SUBSCRIPTION_CHANGED } from './hints'
 import { PROGRESS, progressView } from './progress'
@@ -87,19 +91,42 @@ export function resolveSink(given: SinkSettings, stored: SinkSettings | undefine
   return completeSink(restoreSecrets(sinkSettings, given, stored, 'sink'), stored)
 }
 
+/** All that decides where a message's content goes, or whose effect on the counts would give it away. */
+const routeOf = (sink: SinkSettings, settings: unknown): unknown =>
+  JSON.parse(
+    JSON.stringify([
+      sink,
+      z.object({ ...pipelineSettings.shape, order: z.string() }).parse(deliverySettings.parse(settings)),
+    ]),
+  )
+
+const mayNotRoute = () =>
+  new Problem(
+    403,
+    'Choosing a sink, order, rules, script or transit can reveal what messages hold, so it needs the permission to read message bodies. Without it, the other settings of a subscription can still be changed.',
+  )
+
 /** Creates a subscription, stopped, or replaces its settings. Returns its sink with the secrets in it. */
-export async function putSubscription(runtime: Runtime, name: SubscriptionName, given: SubscriptionSettings) {
+export async function putSubscription(
+  runtime: Runtime,
+  name: SubscriptionName,
+  given: SubscriptionSettings,
+  { mayRoute } = { mayRoute: true },
+) {
   const { sink: givenSink, startAt, ...settings } = given
   const topic = await findTopic(runtime.sql, name.topic)
   const { id, sink } = await transaction(runtime.sql, async (sql) => {
     await resolvePipeline(sql, settings, 'FOR SHARE')
     const groupId = await lockGroup(sql, name.group)
-    const existing = await sql.query<{ sealed_sink: string }>(
-      'SELECT sealed_sink FROM subscription WHERE group_id = $1 AND topic_id = $2',
+    const existing = await sql.query<{ sealed_sink: string; settings: unknown }>(
+      'SELECT sealed_sink, settings FROM subscription WHERE group_id = $1 AND topic_id = $2',
       [groupId, topic.id],
     )
-    const [stored] = existing.rows
-    const sink = resolveSink(givenSink, stored && unsealSink(runtime, stored.sealed_sink))
+    const [stored] = existing.rows.map((row) => ({ ...row, sink: unsealSink(runtime, row.sealed_sink) }))
+    const sink = resolveSink(givenSink, stored?.sink)
+    const keepsRoute = () =>
+      stored && isDeepStrictEqual(routeOf(stored.sink, stored.settings), routeOf(sink, settings))
+    if (!mayRoute && !keepsRoute()) throw mayNotRoute()
     await checkSink(sql, sink)
     const saved = await sql.query<{ id: number }>(
       `INSERT INTO subscription (group_id, topic_id, settings, sealed_sink) VALUES ($1, $2, $3, $4)
@@ -120,6 +147,13 @@ export async function putSubscription(runtime: Runtime, name: SubscriptionName, 
         id,
       ])
     }
+    const secrets = (of: SinkSettings) => secretsIn(sinkSettings, of).sort()
+    const before = stored && auditedSettings(runtime.vault, stored.sink, stored.settings)
+    await auditSettings(sql, 'subscription', subscriptionResource(name), before, {
+      ...auditedSettings(runtime.vault, sink, settings),
+      ...(!stored && { startAt }),
+      ...(stored && !isDeepStrictEqual(secrets(stored.sink), secrets(sink)) && { secretsChanged: true }),
+    })
     return { id, sink }
   })
   runtime.hints.send(SUBSCRIPTION_CHANGED, id)

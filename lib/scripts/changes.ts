@@ -2,6 +2,7 @@ import { z } from 'zod'
 import type { Actor } from '@/lib/access/actor'
 import { SUBSCRIPTION_CHANGED } from '@/lib/delivery/hints'
 import { scriptSource } from '@/lib/pipeline/settings'
+import { audit, auditSettings } from '@/lib/platform/audit'
 import { onlyRow, transaction } from '@/lib/platform/postgres'
 import { Problem } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
@@ -28,21 +29,32 @@ export async function putScript(
 ): Promise<void> {
   checkName('name', name)
   const users = await transaction(runtime.sql, async (sql) => {
-    const saved = await sql.query<{ id: number; version: number }>(
+    const saved = await sql.query<{ id: number; version: number; description: string }>(
       `INSERT INTO script (name, description, version) VALUES ($1, $2, 0)
-       ON CONFLICT (name) DO UPDATE SET description = $2 RETURNING id, version`,
+       ON CONFLICT (name) DO UPDATE SET name = $1 RETURNING id, version, description`,
       [name, given.description],
     )
-    const { id, version } = onlyRow(saved.rows)
+    const { id, version, description } = onlyRow(saved.rows)
     if (given.basedOn !== undefined && given.basedOn !== version)
       throw overtaken(name, given.basedOn, version)
+    const latest = version > 0 ? await viewVersion(sql, name, version) : undefined
     const added = await sql.query(
       `INSERT INTO script_version (script_id, version, source, note, saved_by) SELECT $1, $2::int + 1, $3, $4, $5
        WHERE NOT EXISTS (SELECT FROM script_version WHERE script_id = $1 AND version = $2 AND source = $3)`,
       [id, version, given.source, given.note, actor.name],
     )
+    const after = {
+      version: version + (added.rowCount ?? 0),
+      description: given.description,
+      source: given.source,
+    }
+    await sql.query('UPDATE script SET version = $2, description = $3 WHERE id = $1', [
+      id,
+      after.version,
+      after.description,
+    ])
+    await auditSettings(sql, 'script', name, latest && { version, description, source: latest.source }, after)
     if (added.rowCount === 0) return []
-    await sql.query('UPDATE script SET version = version + 1 WHERE id = $1', [id])
     const { rows } = await sql.query<{ id: number }>(
       `UPDATE subscription SET revision = revision + 1
        WHERE id IN (SELECT id FROM subscription s WHERE ${runsScript('$1')} ORDER BY id FOR NO KEY UPDATE) RETURNING id`,
@@ -83,7 +95,7 @@ export function deleteScript(runtime: Runtime, name: string): Promise<void> {
   return transaction(runtime.sql, async (sql) => {
     // Waits for whoever is just subscribing with it.
     await sql.query('SELECT FROM script WHERE name = $1 FOR UPDATE', [name])
-    const { usedBy } = await viewScript(sql, name)
+    const { usedBy, version, description, source } = await viewScript(sql, name)
     const users = usedBy.slice(0, 5).map(({ group, topic }) => `${topic} → ${group}`)
     if (users.length > 0)
       throw new Problem(
@@ -91,5 +103,6 @@ export function deleteScript(runtime: Runtime, name: string): Promise<void> {
         `"${name}" is in use (${users.join(', ')}). Take it out of its subscriptions first.`,
       )
     await sql.query('DELETE FROM script WHERE name = $1', [name])
+    await audit(sql, { action: 'script.delete', resource: name, before: { version, description, source } })
   })
 }

@@ -1,6 +1,9 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import type { z } from 'zod'
-import type { Actor } from '@/lib/access/actor'
+import type { Principal } from '@/lib/access/actor'
+import type { Gate } from '@/lib/access/gate'
+import { TO_CONSUME } from '@/lib/access/permissions'
+import { permit, permitTopic } from '@/lib/access/permit'
 import { decodeSegment } from '@/lib/api/router'
 import { PullService } from '@/lib/delivery/pull/pull-service'
 import { ackRequest, commitRequest, fetchRequest, pullRequest } from '@/lib/delivery/pull/requests'
@@ -9,6 +12,7 @@ import type { Runtime } from '@/lib/platform/runtime'
 import { sendMessages } from './packed'
 import { parseJsonBody, requestBodies } from './request-bodies'
 import { sendJson } from './respond'
+import { INERT } from './security-headers'
 
 export const CONSUME = /^\/api\/v1\/groups\/([^/]+)\/subscriptions\/([^/]+)\/(pull|ack|fetch|commit)$/
 
@@ -29,10 +33,13 @@ export class ConsumeRoute {
   async answer(
     request: IncomingMessage,
     response: ServerResponse,
-    actor: Actor,
+    gate: Gate,
+    actor: Principal,
     match: string[],
   ): Promise<void> {
     const [, group = '', topic = '', action] = match.map(decodeSegment)
+    permit(actor, TO_CONSUME)
+    permitTopic(actor, topic)
     const name = { group, topic }
     if (request.url?.includes('?'))
       throw new Problem(400, 'Give the options in a JSON body, not in the address.')
@@ -46,18 +53,18 @@ export class ConsumeRoute {
 
     const gone = new AbortController()
     response.once('close', () => response.writableEnded || gone.abort())
+    const stopWatching = gate.watch({ request, needs: TO_CONSUME, onLost: (refusal) => gone.abort(refusal) })
     const address = request.socket.remoteAddress ?? 'unknown'
     const callerOf = ({ consumer = address }) => ({ name: consumer, address, actor: actor.name })
-    if (action === 'fetch') {
-      const body = await read(fetchRequest)
-      return sendMessages(
-        request,
-        response,
-        await this.service.fetch(name, body, callerOf(body), gone.signal),
-      )
-    }
-    const body = await read(pullRequest)
-    sendMessages(request, response, await this.service.pull(name, body, callerOf(body), gone.signal))
+    const taking =
+      action === 'fetch'
+        ? read(fetchRequest).then((body) => this.service.fetch(name, body, callerOf(body), gone.signal))
+        : read(pullRequest).then((body) => this.service.pull(name, body, callerOf(body), gone.signal))
+    const messages = await taking.finally(() => {
+      stopWatching()
+      if (gone.signal.reason instanceof Problem) throw gone.signal.reason
+    })
+    sendMessages(request, response.setHeaders(INERT), messages)
   }
 
   close(): void {

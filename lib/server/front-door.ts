@@ -1,33 +1,29 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http'
 import { toNodeHandler } from 'better-auth/node'
+import type { Principal } from '@/lib/access/actor'
 import type { Gate } from '@/lib/access/gate'
+import { TO_PUBLISH } from '@/lib/access/permissions'
+import { permit, permitTopic } from '@/lib/access/permit'
 import { CLIENT_ADDRESS_HEADER, SIGN_IN_ROUTES, type SignIn } from '@/lib/access/sign-in'
 import { API_ROOT } from '@/lib/api/operation'
 import { decodeSegment } from '@/lib/api/router'
 import { Publisher } from '@/lib/log/publisher'
 import { Problem } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
+import { readSettings } from '@/lib/platform/settings'
 import { BatchRoute } from './batch-route'
 import { CONSUME, type ConsumeRoute } from './consume-route'
 import type { Health } from './health'
 import { createMetrics } from './metrics'
 import { PublishRoute } from './publish-route'
 import { refuse, sendJson } from './respond'
+import { allowOwnScripts, securityHeaders } from './security-headers'
 
 const PUBLISH = /^\/api\/v1\/topics\/([^/]+)\/messages$/
 const BATCH = /^\/api\/v1\/topics\/([^/]+)\/batches$/
-const OPEN_PAGES = /^\/(sign-in|setup|icon\.svg|_next\/static(\/[\w~-][\w.~-]*)+)$/
+const OPEN_PAGES = /^\/(sign-in|setup|invitation|icon\.svg|_next\/static(\/[\w~-][\w.~-]*)+)$/
+const OPEN_READ = `${API_ROOT}/sign-in/options`
 const MAX_SIGN_IN_BYTES = 4096
-const PAGE_HEADERS = new Map([
-  // Next.js hydrates through inline scripts.
-  [
-    'content-security-policy',
-    "default-src 'self'; script-src 'self' 'unsafe-inline'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; " +
-      "frame-ancestors 'none'; base-uri 'none'; form-action 'self'",
-  ],
-  ['x-content-type-options', 'nosniff'],
-  ['referrer-policy', 'same-origin'],
-])
 
 interface Parts {
   runtime: Runtime
@@ -45,6 +41,7 @@ export function createFrontDoor({ runtime, gate, signIn, consume, next, health }
   const batches = new BatchRoute(runtime, publisher)
   const metrics = createMetrics(runtime)
   const answerSignIn = toNodeHandler(signIn)
+  const everyAnswer = securityHeaders(readSettings().publicUrl)
 
   async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { method = 'GET', url = '/', headers } = request
@@ -55,30 +52,33 @@ export function createFrontDoor({ runtime, gate, signIn, consume, next, health }
     if (topic) {
       const actor = await gate.identify(method, headers)
       const query = queryAt === -1 ? '' : url.slice(queryAt + 1)
-      return sendJson(response, 200, await publish.answer(request, actor, decodeSegment(topic), query))
+      return sendJson(response, 200, await publish.answer(request, actor, publishable(actor, topic), query))
     }
     const batchTopic = method === 'POST' && BATCH.exec(path)?.[1]
     if (batchTopic) {
       const actor = await gate.identify(method, headers)
-      return sendJson(response, 200, await batches.answer(request, actor, decodeSegment(batchTopic)))
+      return sendJson(response, 200, await batches.answer(request, actor, publishable(actor, batchTopic)))
     }
     const consuming = method === 'POST' && CONSUME.exec(path)
     if (consuming) {
       const actor = await gate.identify(method, headers)
-      return consume.answer(request, response, actor, consuming)
+      return consume.answer(request, response, gate, actor, consuming)
     }
+
+    response.setHeaders(everyAnswer)
     const answerHealth = health.get(path)
     if (answerHealth) return answerHealth(response)
     if (path === '/metrics') {
-      await gate.identify(method, headers)
+      const actor = await gate.identify(method, headers)
+      permit(actor, ['read'])
+      permitTopic(actor, undefined)
       const text = await metrics.metrics()
       return void response.writeHead(200, { 'content-type': metrics.contentType }).end(text)
     }
 
-    response.setHeaders(PAGE_HEADERS)
-    if (method === 'POST' && SIGN_IN_ROUTES.has(path)) {
+    if (SIGN_IN_ROUTES.has(`${method} ${path}`)) {
       gate.refuseOtherSites(method, headers)
-      if (!(Number(headers['content-length']) <= MAX_SIGN_IN_BYTES)) {
+      if (method === 'POST' && !(Number(headers['content-length']) <= MAX_SIGN_IN_BYTES)) {
         throw new Problem(413, 'Send at most 4 KiB, with a Content-Length.')
       }
       headers[CLIENT_ADDRESS_HEADER] = request.socket.remoteAddress
@@ -86,7 +86,15 @@ export function createFrontDoor({ runtime, gate, signIn, consume, next, health }
     }
     // Each operation asks the gate itself. The parsed path is the one that Next.js will route by.
     const isOperation = path.startsWith(`${API_ROOT}/`) && new URL(url, 'http://host').pathname === path
-    if (isOperation || OPEN_PAGES.test(path)) return next(request, response)
+    if (isOperation) {
+      // A download that is under way ends with the key or session that began it.
+      const onLost = () => response.headersSent && response.destroy()
+      if (method === 'GET' && path !== OPEN_READ)
+        response.once('close', gate.watch({ request, needs: [], onLost }))
+      return next(request, response)
+    }
+    allowOwnScripts(request, response)
+    if (OPEN_PAGES.test(path)) return next(request, response)
     try {
       await gate.identify(method, headers)
     } catch (error) {
@@ -100,4 +108,12 @@ export function createFrontDoor({ runtime, gate, signIn, consume, next, health }
   return (request, response) => {
     route(request, response).catch((error) => refuse(request, response, error))
   }
+}
+
+/** The topic's name, if the actor may publish to it. */
+function publishable(actor: Principal, segment: string): string {
+  const topic = decodeSegment(segment)
+  permit(actor, TO_PUBLISH)
+  permitTopic(actor, topic)
+  return topic
 }

@@ -1,22 +1,20 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import { refusalFor } from '@/lib/api/problem-document'
+import { INERT } from './security-headers'
 
 const DISCARD_MS = 5_000
+const JSON_HEADERS = ['content-type', 'application/json', ...[...INERT].flat()]
 
 export function sendJson(response: ServerResponse, status: number, value: unknown): void {
   const body = JSON.stringify(value)
-  response.writeHead(status, [
-    'content-type',
-    'application/json',
-    'content-length',
-    String(Buffer.byteLength(body)),
-  ])
+  response.writeHead(status, [...JSON_HEADERS, 'content-length', String(Buffer.byteLength(body))])
   response.end(body)
 }
 
 export function refuse(request: IncomingMessage, response: ServerResponse, error: unknown): void {
   if (response.headersSent) return void response.destroy()
   const { status, headers, body } = refusalFor(error)
+  response.setHeaders(INERT)
   response.writeHead(status, { ...headers, 'content-length': Buffer.byteLength(body) }).end(body)
   if (request.complete) return
   // A client that is still sending would see a reset instead of the answer if the socket closed now.

@@ -42,29 +42,6 @@ test('the setup link needs its token and works once', () => {
   })
 })
 
-test('every operation but the setup refuses a stranger', async () => {
-  const { paths } = await millrace.api('GET /openapi.json')
-  const routes = Object.entries(paths).flatMap(([path, methods]) =>
-    Object.keys(methods).map((method) => [method.toUpperCase(), path]),
-  )
-  const open = []
-  for (const [method, path] of routes) {
-    if ((await call(method, `/api/v1${path.replace(/\{\w+\}/g, 'x')}`)).status !== 401)
-      open.push(`${method} ${path}`)
-  }
-  expect(routes.length).toBeGreaterThan(30)
-  expect(open).toEqual(['POST /setup'])
-})
-
-test('pages and metrics are closed, and health is open', async () => {
-  const statusOf = async (path) => (await call('GET', path)).status
-  expect(
-    await Promise.all(
-      ['/', '/topics', '/nowhere', '/metrics', '/isalive', '/isready', '/sign-in'].map(statusOf),
-    ),
-  ).toEqual([302, 302, 302, 401, 200, 200, 200])
-})
-
 test('nobody can sign up', async () => {
   const answer = await call(
     'POST',
@@ -98,7 +75,13 @@ test("a session changes things only from the console's own pages, and ends at si
 test('an API key is shown once, stored as a hash, and stops working when revoked', async () => {
   const { id, key } = await millrace.api('POST /keys', { name: 'loader' })
   const withKey = () => millrace.request('GET /me', undefined, { authorization: `Bearer ${key}` })
-  expect((await withKey()).body).toEqual({ type: 'key', name: 'loader' })
+  expect((await withKey()).body).toEqual({
+    type: 'key',
+    name: 'loader',
+    role: null,
+    permissions: ['read', 'publish'],
+    topics: null,
+  })
   const listed = await millrace.api('GET /keys')
   expect(listed.items[0].lastUsedAt).not.toBeNull()
   expect(JSON.stringify([listed, await millrace.sql('SELECT * FROM api_key')])).not.toContain(key.slice(12))

@@ -1,7 +1,7 @@
-import { KeysPage } from '@/components/access/keys-page'
+import { FirstTab } from '@/components/access/first-tab'
 
 export const metadata = { title: 'API keys' }
 
 export default function Page() {
-  return <KeysPage />
+  return <FirstTab />
 }

@@ -1,9 +1,16 @@
 import { z } from 'zod'
 import { apiKeySettings, apiKeyView, createApiKey, listApiKeys, revokeApiKey } from '@/lib/access/api-keys'
+import { auditFilters, auditPage, auditQuery, listAudit, listAuditFilters } from '@/lib/access/audit-log'
 import { createFirstAdmin, firstAdmin } from '@/lib/access/first-admin'
-import { operation } from '@/lib/api/operation'
+import { putProvider, removeProvider, signInView, viewSignIn } from '@/lib/access/oidc/changes'
+import { providerSettings, readProvider } from '@/lib/access/oidc/settings'
+import { ownOrigin } from '@/lib/access/own-origin'
+import { changePassword, passwordChange } from '@/lib/access/password'
+import { PERMISSIONS, ROLES } from '@/lib/access/permissions'
+import { done, forAnyone, operation } from '@/lib/api/operation'
 import { parseOrRefuse } from '@/lib/platform/problem'
 import { listQuery, pageOf } from '@/lib/platform/schemas'
+import { peopleOperations } from './people'
 
 export const accessOperations = [
   operation('POST /setup', {
@@ -12,33 +19,95 @@ export const accessOperations = [
     status: 201,
     body: firstAdmin,
     answer: z.object({}),
-    run: async ({ runtime, body }) => {
-      await createFirstAdmin(runtime, body)
-      return {}
-    },
+    run: ({ runtime, body }) => done(createFirstAdmin(runtime, body)),
   }),
   operation('GET /me', {
-    summary: 'Tell whose key or session this is',
-    answer: z.object({ type: z.enum(['user', 'key']), name: z.string() }),
-    run: async ({ actor }) => actor,
+    summary: 'Tell whose key or session this is, and what it may do',
+    ...forAnyone,
+    answer: z.object({
+      type: z.enum(['user', 'key']),
+      name: z.string(),
+      role: z.enum(ROLES).nullable().describe('Null for a key.'),
+      permissions: z.array(z.enum(PERMISSIONS)),
+      topics: z.array(z.string()).nullable().describe('Null where all are allowed.'),
+    }),
+    run: async ({ actor: { type, name, session, permissions, topics } }) => ({
+      type,
+      name,
+      role: session?.role ?? null,
+      permissions: [...permissions],
+      topics: topics && [...topics],
+    }),
+  }),
+  operation('POST /me/password', {
+    summary: 'Change your password, and end your other sessions',
+    needs: [],
+    body: passwordChange,
+    answer: z.object({}),
+    run: ({ runtime, actor, body }) => done(changePassword(runtime, actor, body)),
   }),
   operation('GET /keys', {
     summary: 'List API keys',
+    needs: ['admin'],
     query: listQuery,
     answer: pageOf(apiKeyView),
     run: ({ runtime, query }) => listApiKeys(runtime, query),
   }),
   operation('POST /keys', {
     summary: 'Create an API key',
+    needs: ['admin'],
     status: 201,
     body: apiKeySettings,
     answer: apiKeyView.extend({ key: z.string().describe('Shown only this once.') }),
-    run: ({ runtime, body }) => createApiKey(runtime, body.name),
+    run: ({ runtime, actor, body }) => createApiKey(runtime, actor, body),
   }),
   operation('DELETE /keys/{id}', {
     summary: 'Revoke an API key',
+    needs: ['admin'],
     answer: apiKeyView,
     run: ({ runtime, params }) =>
       revokeApiKey(runtime, parseOrRefuse(z.object({ id: z.coerce.number().pipe(z.int32()) }), params).id),
+  }),
+  ...peopleOperations,
+  operation('GET /sign-in/options', {
+    summary: 'Tell whether there is an OpenID Connect provider to sign in with',
+    open: true,
+    answer: z.object({ provider: z.string().nullable().describe('Its name.') }),
+    run: async ({ runtime: { db, vault } }) => ({ provider: (await readProvider(db, vault))?.label ?? null }),
+  }),
+  operation('GET /sign-in/provider', {
+    summary: "Read the OpenID Connect provider's settings",
+    needs: ['admin'],
+    answer: signInView,
+    run: ({ runtime, request }) => viewSignIn(runtime, ownOrigin(request.headers)),
+  }),
+  operation('PUT /sign-in/provider', {
+    summary: 'Set the OpenID Connect provider, if it answers',
+    needs: ['admin'],
+    body: providerSettings,
+    answer: signInView,
+    run: async ({ runtime, request, body }) => {
+      await putProvider(runtime, body)
+      return viewSignIn(runtime, ownOrigin(request.headers))
+    },
+  }),
+  operation('DELETE /sign-in/provider', {
+    summary: 'Stop signing in through the provider',
+    needs: ['admin'],
+    answer: z.object({}),
+    run: ({ runtime }) => done(removeProvider(runtime)),
+  }),
+  operation('GET /audit', {
+    summary: 'List changes, newest first',
+    needs: ['admin'],
+    query: auditQuery,
+    answer: auditPage,
+    run: ({ runtime, query }) => listAudit(runtime, query),
+  }),
+  operation('GET /audit/filters', {
+    summary: 'List the kinds of resource and the actors in the audit log',
+    needs: ['admin'],
+    answer: auditFilters,
+    run: ({ runtime }) => listAuditFilters(runtime),
   }),
 ] as const

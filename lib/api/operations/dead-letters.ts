@@ -1,4 +1,7 @@
 import { z } from 'zod'
+import type { Principal } from '@/lib/access/actor'
+import { TO_ROUTE_BODIES, TO_SEE_BODIES } from '@/lib/access/permissions'
+import { permit } from '@/lib/access/permit'
 import { operation } from '@/lib/api/operation'
 import {
   deadLetterEdit,
@@ -15,20 +18,29 @@ import {
   listDeadLetters,
   viewDeadLetter,
 } from '@/lib/delivery/dead-letters'
+import { parseMessageId } from '@/lib/log/message'
 import { parseOrRefuse } from '@/lib/platform/problem'
 import { listQuery, pageOf } from '@/lib/platform/schemas'
 
 const idIn = (params: unknown) => parseOrRefuse(z.object({ id: z.coerce.number().int() }), params).id
+
+/** A search of keys would give them away a character at a time. */
+function permitted<Filter extends { search: string }>(actor: Principal, filter: Filter): Filter {
+  if (filter.search && !parseMessageId(filter.search.trim())) permit(actor, ['bodies'])
+  return filter
+}
 
 export const deadLetterOperations = [
   operation('GET /dead-letters', {
     summary: 'List dead letters, newest first',
     query: listQuery.extend(deadLetterFilter.shape),
     answer: pageOf(deadLetterSummary).extend({ causes: z.array(causeView) }),
-    run: ({ runtime, query }) => listDeadLetters(runtime.sql, query),
+    topics: ({ query }) => [query.topic],
+    run: ({ runtime, actor, query }) => listDeadLetters(runtime.sql, permitted(actor, query)),
   }),
   operation('GET /dead-letters/{id}', {
     summary: 'Read a dead letter with its message and attempts',
+    needs: TO_SEE_BODIES,
     answer: deadLetterView,
     run: ({ runtime, params }) => viewDeadLetter(runtime.sql, idIn(params)),
   }),
@@ -36,10 +48,14 @@ export const deadLetterOperations = [
     summary: 'Send again the dead letters that match every field given',
     body: deadLetterSelection,
     answer: z.object({ resent: z.number() }),
-    run: async ({ runtime, body }) => ({ resent: await resendDeadLetters(runtime, body) }),
+    topics: ({ body }) => [body.topic],
+    run: async ({ runtime, actor, body }) => ({
+      resent: await resendDeadLetters(runtime, permitted(actor, body)),
+    }),
   }),
   operation('POST /dead-letters/{id}/resend', {
     summary: 'Send a dead letter again with another body',
+    needs: TO_ROUTE_BODIES,
     body: deadLetterEdit,
     answer: z.object({ resent: z.number() }),
     run: async ({ runtime, params, body }) => {
@@ -53,6 +69,9 @@ export const deadLetterOperations = [
       .extend({ all: z.boolean().optional().describe('Needed when nothing else is given.') })
       .refine((given) => Object.values(given).some(Boolean), 'Say which to discard, or send {"all": true}'),
     answer: z.object({ discarded: z.number() }),
-    run: async ({ runtime, body }) => ({ discarded: await discardDeadLetters(runtime, body) }),
+    topics: ({ body }) => [body.topic],
+    run: async ({ runtime, actor, body }) => ({
+      discarded: await discardDeadLetters(runtime, permitted(actor, body)),
+    }),
   }),
 ] as const

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { openApiDocument } from '@/lib/api/openapi'
-import { type Operation, operation } from '@/lib/api/operation'
+import { forAnyone, type Operation, operation } from '@/lib/api/operation'
 import { accessOperations } from './access'
 import { alertOperations } from './alerts'
 import { datasetOperations } from './datasets'
@@ -47,6 +47,7 @@ export const operations = [
   ...accessOperations,
   operation('GET /openapi.json', {
     summary: 'Describe this API',
+    ...forAnyone,
     answer: z.record(z.string(), z.unknown()),
     run: async (): Promise<Record<string, unknown>> => {
       described ??= openApiDocument(operations as readonly Operation[])

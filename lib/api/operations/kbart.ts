@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { TO_PUBLISH, TO_SEE_BODIES } from '@/lib/access/permissions'
 import { operation } from '@/lib/api/operation'
 import { pageOf } from '@/lib/platform/schemas'
 import { change } from '@/lib/sources/kbart/changes/change'
@@ -31,6 +32,7 @@ const queued = z.object({ id: z.string().describe('For GET /kbart/uploads/{id}.'
 export const kbartOperations = [
   operation('POST /kbart/uploads', {
     summary: 'Upload a KBART file',
+    needs: TO_PUBLISH,
     status: 202,
     accepts: { 'multipart/form-data': uploadFields.extend({ file: z.file() }) },
     answer: queued,
@@ -55,17 +57,20 @@ export const kbartOperations = [
   }),
   operation('GET /kbart/uploads/{id}/report', {
     summary: "Read an upload's faults, warnings and repairs, grouped by cause",
+    needs: TO_SEE_BODIES,
     answer: uploadReport,
     run: ({ runtime, params }) => viewReport(runtime, params.id),
   }),
   operation('GET /kbart/uploads/{id}/report.csv', {
     summary: 'Download every fault and warning, for the publisher',
+    needs: TO_SEE_BODIES,
     streams: ['text/csv'],
     answer: z.string(),
     run: ({ runtime, params }) => downloadFindings(runtime, params.id),
   }),
   operation('GET /kbart/uploads/{id}/repaired.txt', {
     summary: 'Download the sound rows as clean Phase II',
+    needs: TO_SEE_BODIES,
     query: z.object({
       exact: z
         .stringbool()
@@ -78,6 +83,7 @@ export const kbartOperations = [
   }),
   operation('GET /kbart/uploads/{id}/changes', {
     summary: 'List the titles that an upload adds, removes or changes',
+    needs: TO_SEE_BODIES,
     query: changeQuery,
     answer: pageOf(change),
     run: ({ runtime, params, query }) => listChanges(runtime, params.id, query),
@@ -126,6 +132,7 @@ export const kbartOperations = [
   }),
   operation('GET /kbart/titles', {
     summary: 'Find which packages hold a title, by its words, ISSN or ISBN',
+    needs: TO_SEE_BODIES,
     query: titleQuery,
     answer: pageOf(holding),
     run: ({ runtime, query }) => searchTitles(runtime, query),

@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { operation } from '@/lib/api/operation'
+import { TO_SEE_BODIES } from '@/lib/access/permissions'
+import { operation, topicInPath } from '@/lib/api/operation'
 import { exportMessages } from '@/lib/log/browse/export'
 import { messagePage, readPage } from '@/lib/log/browse/page'
 import { exportQuery, pageQuery } from '@/lib/log/browse/query'
@@ -10,6 +11,8 @@ import { findTopic } from '@/lib/log/topics'
 export const messageOperations = [
   operation('GET /topics/{topic}/messages', {
     summary: "Read, search or follow a topic's messages; by default the latest, newest first",
+    needs: TO_SEE_BODIES,
+    topics: topicInPath,
     query: pageQuery,
     answer: messagePage,
     run: async ({ runtime, params, query, request }) =>
@@ -17,6 +20,8 @@ export const messageOperations = [
   }),
   operation('GET /topics/{topic}/export', {
     summary: "Export a topic's messages as NDJSON or CSV, oldest first",
+    needs: TO_SEE_BODIES,
+    topics: topicInPath,
     query: exportQuery,
     streams: ['application/x-ndjson', 'text/csv'],
     answer: z.string(),
@@ -25,6 +30,7 @@ export const messageOperations = [
   }),
   operation('GET /messages/{id}', {
     summary: 'Read one whole message',
+    needs: TO_SEE_BODIES,
     answer: messageView.extend({ topic: z.string() }),
     run: async ({ runtime, params }) => {
       const { topic, message } = await findMessage(runtime, params.id)

@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { operation } from '@/lib/api/operation'
+import { TO_SEE_BODIES } from '@/lib/access/permissions'
+import { operation, topicInPath } from '@/lib/api/operation'
 import { readLatest } from '@/lib/log/read'
 import { findTopic } from '@/lib/log/topics'
 import { backtest, backtestView } from '@/lib/pipeline/backtest'
@@ -32,6 +33,7 @@ async function untilDropped<Result>({ signal }: Request, run: (signal: AbortSign
 export const pipelineOperations = [
   operation('POST /pipeline/try', {
     summary: 'Run rules, a script and transit on the given bodies. Nothing is sent or stored',
+    needs: ['read'],
     body: pipelineSettings.extend({ messages: z.array(z.string()).max(10_000) }),
     answer: z.object({ results: z.array(resultView) }),
     run: async ({ runtime, body, request }) => {
@@ -43,6 +45,8 @@ export const pipelineOperations = [
   }),
   operation('POST /topics/{topic}/pipeline/sample', {
     summary: "Run a pipeline on a topic's latest messages. Nothing is sent or stored",
+    needs: TO_SEE_BODIES,
+    topics: topicInPath,
     body: pipelineSettings.extend({ limit: z.int().min(1).max(50).default(5) }),
     answer: z.object({ items: z.array(sampleView) }),
     run: async ({ runtime: { sql }, params, body, request }) => {
@@ -56,6 +60,8 @@ export const pipelineOperations = [
   operation('POST /topics/{topic}/pipeline/backtest', {
     summary:
       "Compare two pipelines on a topic's last 10,000 messages, up to 64 MiB. Nothing is sent or stored",
+    needs: TO_SEE_BODIES,
+    topics: topicInPath,
     body: z.strictObject({
       before: pipelineSettings.prefault({}),
       after: pipelineSettings,
@@ -75,6 +81,8 @@ export const pipelineOperations = [
   }),
   operation('GET /topics/{topic}/pipeline/fields', {
     summary: "List the fields of a topic's latest messages",
+    needs: TO_SEE_BODIES,
+    topics: topicInPath,
     answer: z.object({ items: z.array(fieldView) }),
     run: async ({ runtime, params }) => ({
       items: fieldsOf((await latestOf(runtime.sql, params.topic, 200, MIB)).messages),

@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { operation } from '@/lib/api/operation'
+import { TO_PUBLISH } from '@/lib/access/permissions'
+import { operation, topicInPath } from '@/lib/api/operation'
 import { receipt } from '@/lib/log/append'
 import { delayedReceipt } from '@/lib/log/delayed/schedule'
 import { jsonPathText } from '@/lib/platform/json-path'
@@ -11,6 +12,8 @@ export const publishQuery = z.strictObject({
 export const publishOperations = [
   operation('POST /topics/{topic}/messages', {
     summary: 'Publish one message, or one for each line of NDJSON',
+    needs: TO_PUBLISH,
+    topics: topicInPath,
     query: publishQuery,
     headers: {
       'Millrace-Key': 'The key of every message in which keyPath finds none.',

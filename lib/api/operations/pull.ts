@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { operation } from '@/lib/api/operation'
+import { TO_CONSUME, TO_PUBLISH } from '@/lib/access/permissions'
+import { operation, topicInPath } from '@/lib/api/operation'
 import { consumerView, listConsumers } from '@/lib/delivery/pull/consumers'
 import {
   ackAnswer,
@@ -48,32 +49,43 @@ export const packedBatchHead = batchOf({ size: z.number().int().min(0) })
 export const pullOperations = [
   operation('POST /topics/{topic}/batches', {
     summary: 'Publish messages that each have their own key, type and properties; all or none',
+    needs: TO_PUBLISH,
+    topics: topicInPath,
     headers: { 'Idempotency-Key': 'A repeat within 24 hours stores nothing and gets the first answer.' },
     body: batchRequest,
     answer: receipt.extend({ ids: z.array(z.string()).describe('One for each message, in order.') }),
   }),
   operation('POST /groups/{group}/subscriptions/{topic}/pull', {
     summary: 'Take messages, waiting for the first if there are none',
+    needs: TO_CONSUME,
+    topics: topicInPath,
     body: pullRequest,
     answer: pullAnswer,
   }),
   operation('POST /groups/{group}/subscriptions/{topic}/ack', {
     summary: 'Acknowledge, fail, reject or release pulled messages',
+    needs: TO_CONSUME,
+    topics: topicInPath,
     body: ackRequest,
     answer: ackAnswer,
   }),
   operation('POST /groups/{group}/subscriptions/{topic}/fetch', {
     summary: 'Low level: read a queue from an offset, waiting at its end',
+    needs: TO_CONSUME,
+    topics: topicInPath,
     body: fetchRequest,
     answer: fetchAnswer,
   }),
   operation('POST /groups/{group}/subscriptions/{topic}/commit', {
     summary: 'Low level: finish every message of a queue below an offset',
+    needs: TO_CONSUME,
+    topics: topicInPath,
     body: commitRequest,
     answer: commitAnswer,
   }),
   operation('GET /groups/{group}/subscriptions/{topic}/consumers', {
     summary: 'List the consumers seen within a day, at most 100',
+    topics: topicInPath,
     answer: pageOf(consumerView),
     run: async ({ runtime, params }) =>
       listConsumers(runtime.sql, (await findSubscription(runtime, params)).id),

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { TO_ROUTE_BODIES } from '@/lib/access/permissions'
 import { operation } from '@/lib/api/operation'
 import { listQuery, pageOf } from '@/lib/platform/schemas'
 import { deleteScript, putScript, rollBackScript, scriptSettings } from '@/lib/scripts/changes'
@@ -26,6 +27,7 @@ export const scriptOperations = [
   }),
   operation('PUT /scripts/{name}', {
     summary: 'Create a script or save its next version, which its subscriptions run within a second',
+    needs: TO_ROUTE_BODIES,
     body: scriptSettings,
     answer: scriptView,
     run: async ({ runtime, actor, params, body }) => {
@@ -49,6 +51,7 @@ export const scriptOperations = [
   }),
   operation('POST /scripts/{name}/rollback', {
     summary: 'Save an earlier version of a script as its next',
+    needs: TO_ROUTE_BODIES,
     body: z.strictObject({ version: z.int32().min(1) }),
     answer: scriptView,
     run: async ({ runtime, actor, params, body }) => {

@@ -1,4 +1,4 @@
-import { operation } from '@/lib/api/operation'
+import { operation, topicInPath } from '@/lib/api/operation'
 import {
   endOverlap,
   readSigningSecret,
@@ -10,17 +10,21 @@ import {
 export const signingSecretOperations = [
   operation('GET /groups/{group}/subscriptions/{topic}/secret', {
     summary: "Reveal an HTTP sink's signing secret",
+    needs: ['operate'],
+    topics: topicInPath,
     answer: signingSecretView,
     run: ({ runtime, params }) => readSigningSecret(runtime, params),
   }),
   operation('POST /groups/{group}/subscriptions/{topic}/secret/rotate', {
     summary: 'Replace the signing secret; during an overlap, requests carry both signatures',
+    topics: topicInPath,
     body: rotation,
     answer: signingSecretView,
     run: ({ runtime, params, body }) => rotateSigningSecret(runtime, params, body),
   }),
   operation('POST /groups/{group}/subscriptions/{topic}/secret/end-overlap', {
     summary: 'Stop signing with older secrets now',
+    topics: topicInPath,
     answer: signingSecretView,
     run: ({ runtime, params }) => endOverlap(runtime, params),
   }),

@@ -1,4 +1,6 @@
-import { operation } from '@/lib/api/operation'
+import { TO_ROUTE_BODIES } from '@/lib/access/permissions'
+import { may } from '@/lib/access/permit'
+import { operation, topicInPath } from '@/lib/api/operation'
 import { fullProgressView, readProgress } from '@/lib/delivery/progress'
 import { deleteSubscription, removalQuery, removalView } from '@/lib/delivery/removal'
 import { previewReset, resetEffect, resetSettings, resetSubscription } from '@/lib/delivery/reset'
@@ -18,10 +20,17 @@ import { testSend, testSettings } from '@/lib/delivery/test-send'
 import { findTopic } from '@/lib/log/topics'
 import type { Runtime } from '@/lib/platform/runtime'
 import { pageOf } from '@/lib/platform/schemas'
+import type { SinkSettings } from '@/lib/sinks/kinds'
 import { trialView } from '@/lib/sinks/test-sink'
 
 async function withTopic(runtime: Runtime, name: SubscriptionName) {
   return { id: (await findSubscription(runtime, name)).id, topic: await findTopic(runtime.sql, name.topic) }
+}
+
+/** A kind of sink that is not named here may touch any topic. */
+function topicsReachedBy(sink: SinkSettings): (string | undefined)[] {
+  if (sink.type === 'topic') return [sink.topic]
+  return ['http', 'pull'].includes(sink.type) ? [] : [undefined]
 }
 
 export const subscriptionOperations = [
@@ -29,10 +38,12 @@ export const subscriptionOperations = [
     summary: 'List subscriptions with their progress',
     query: subscriptionListQuery,
     answer: pageOf(subscriptionSummary),
+    topics: ({ query }) => [query.topic],
     run: ({ runtime, query }) => listSubscriptions(runtime, query),
   }),
   operation('GET /groups/{group}/subscriptions/{topic}', {
     summary: "Read a subscription's settings",
+    topics: topicInPath,
     answer: subscriptionView,
     run: ({ runtime, params }) => viewSubscription(runtime, params),
   }),
@@ -41,20 +52,23 @@ export const subscriptionOperations = [
       "Create a subscription, stopped, or replace its settings. The answer shows an HTTP sink's signing secret",
     body: subscriptionSettings,
     answer: subscriptionView,
-    run: async ({ runtime, params, body }) => {
-      const saved = await putSubscription(runtime, params, body)
+    topics: ({ params, body }) => [params.topic, ...topicsReachedBy(body.sink)],
+    run: async ({ runtime, actor, params, body }) => {
+      const saved = await putSubscription(runtime, params, body, { mayRoute: may(actor, 'bodies') })
       const view = await viewSubscription(runtime, params)
       return saved.type === 'http' ? { ...view, sink: { ...view.sink, secret: saved.secret } } : view
     },
   }),
   operation('POST /groups/{group}/subscriptions/{topic}/test', {
     summary: 'Send a made-up message to a sink, saved or not',
+    needs: TO_ROUTE_BODIES,
     body: testSettings,
     answer: trialView,
     run: ({ runtime, params, body }) => testSend(runtime, params, body),
   }),
   operation('POST /groups/{group}/subscriptions/{topic}/start', {
     summary: 'Start delivering',
+    topics: topicInPath,
     answer: subscriptionView,
     run: async ({ runtime, params }) => {
       await startSubscription(runtime, (await findSubscription(runtime, params)).id)
@@ -63,6 +77,7 @@ export const subscriptionOperations = [
   }),
   operation('POST /groups/{group}/subscriptions/{topic}/stop', {
     summary: 'Stop delivering; requests under way get 2 s to finish',
+    topics: topicInPath,
     answer: subscriptionView,
     run: async ({ runtime, params }) => {
       await stopSubscription(runtime, (await findSubscription(runtime, params)).id)
@@ -71,12 +86,15 @@ export const subscriptionOperations = [
   }),
   operation('GET /groups/{group}/subscriptions/{topic}/progress', {
     summary: "Read a subscription's progress",
+    topics: topicInPath,
     answer: fullProgressView,
     run: async ({ runtime, params }) =>
       readProgress(runtime.sql, (await findSubscription(runtime, params)).id),
   }),
   operation('POST /groups/{group}/subscriptions/{topic}/reset/preview', {
     summary: 'Count what a reset would replay and skip',
+    needs: ['read'],
+    topics: topicInPath,
     body: resetSettings,
     answer: resetEffect,
     run: async ({ runtime, params, body }) =>
@@ -84,6 +102,7 @@ export const subscriptionOperations = [
   }),
   operation('POST /groups/{group}/subscriptions/{topic}/reset', {
     summary: 'Move a stopped subscription, to replay or skip messages',
+    topics: topicInPath,
     body: resetSettings,
     answer: resetEffect,
     run: async ({ runtime, params, body }) =>
@@ -91,6 +110,7 @@ export const subscriptionOperations = [
   }),
   operation('DELETE /groups/{group}/subscriptions/{topic}', {
     summary: 'Delete a subscription with its progress and dead letters',
+    topics: topicInPath,
     query: removalQuery,
     answer: removalView,
     run: async ({ runtime, params, query }) =>

@@ -1,6 +1,7 @@
 import { z } from 'zod'
-import { operation } from '@/lib/api/operation'
-import { deleteTopic, readContents, topicContents } from '@/lib/delivery/delete-topic'
+import { TO_SEE_BODIES } from '@/lib/access/permissions'
+import { operation, topicInPath } from '@/lib/api/operation'
+import { deleteTopic, readDeletion, topicContents } from '@/lib/delivery/delete-topic'
 import { findHolds, holdView } from '@/lib/delivery/retention'
 import { cancelDelayed, delayedView, listDelayed } from '@/lib/log/delayed/pending'
 import { topicSettings } from '@/lib/log/topic-settings'
@@ -32,11 +33,13 @@ export const topicOperations = [
   }),
   operation('GET /topics/{topic}', {
     summary: 'Read a topic',
+    topics: topicInPath,
     answer: topicWithHolds,
     run: ({ runtime, params }) => readTopic(runtime.sql, params.topic),
   }),
   operation('PUT /topics/{topic}', {
     summary: 'Create or update a topic. Where queues, delayed or retentionHours is left out, it is kept',
+    topics: topicInPath,
     body: topicSettings,
     answer: topicWithHolds,
     run: async ({ runtime, params, body }) => {
@@ -47,7 +50,7 @@ export const topicOperations = [
   operation('GET /topics/{topic}/deletion', {
     summary: 'Count what deleting a topic would delete',
     answer: topicContents,
-    run: ({ runtime, params }) => readContents(runtime.sql, params.topic),
+    run: ({ runtime, params }) => readDeletion(runtime, params.topic),
   }),
   operation('DELETE /topics/{topic}', {
     summary: 'Delete a topic with its messages, subscriptions and dead letters',
@@ -59,6 +62,8 @@ export const topicOperations = [
   }),
   operation('GET /topics/{topic}/delayed', {
     summary: 'List pending delayed messages, soonest first',
+    needs: TO_SEE_BODIES,
+    topics: topicInPath,
     query: listQuery.extend({ search: listQuery.shape.search.describe('A whole id, or part of a key.') }),
     answer: pageOf(delayedView),
     run: async ({ runtime: { sql }, params, query }) =>
@@ -66,6 +71,7 @@ export const topicOperations = [
   }),
   operation('DELETE /topics/{topic}/delayed/{id}', {
     summary: 'Cancel a delayed message',
+    topics: topicInPath,
     answer: z.object({ cancelled: z.boolean().describe('False if no occurrence was pending.') }),
     run: async ({ runtime: { sql }, params }) => ({
       cancelled: await cancelDelayed(sql, await findTopic(sql, params.topic), params.id),

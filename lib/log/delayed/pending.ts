@@ -1,7 +1,9 @@
+import type pg from 'pg'
 import { z } from 'zod'
 import type { TopicRef } from '@/lib/log/message'
 import { messageView, PREVIEW_BYTES, viewMessage } from '@/lib/log/message-view'
-import { onlyRow, type Sql } from '@/lib/platform/postgres'
+import { audit } from '@/lib/platform/audit'
+import { onlyRow, type Sql, transaction } from '@/lib/platform/postgres'
 import { Problem } from '@/lib/platform/problem'
 import { isoTime, type ListQuery, pageWindow } from '@/lib/platform/schemas'
 import { delayedId, rowOf } from './delayed-id'
@@ -67,7 +69,7 @@ function viewDelayed(topicId: number, { id, start, size, ...timing }: PendingRow
 const beginsCharacter = (byte: number) => (byte & 0xc0) !== 0x80
 
 /** Stops every occurrence that has not been appended, and returns whether there was any. */
-export async function cancelDelayed(sql: Sql, topic: TopicRef, id: string): Promise<boolean> {
+export async function cancelDelayed(pool: pg.Pool, topic: TopicRef, id: string): Promise<boolean> {
   const row = rowOf(topic.id, id)
   if (row === undefined) {
     throw new Problem(
@@ -75,9 +77,13 @@ export async function cancelDelayed(sql: Sql, topic: TopicRef, id: string): Prom
       `"${id}" is not the id of a delayed message of "${topic.name}". Its ids look like ${delayedId(topic.id, 17)}.`,
     )
   }
-  const { rowCount } = await sql.query('DELETE FROM delayed_message WHERE topic_id = $1 AND id = $2', [
-    topic.id,
-    row,
-  ])
-  return rowCount === 1
+  return transaction(pool, async (sql) => {
+    const { rows } = await sql.query(
+      `DELETE FROM delayed_message WHERE topic_id = $1 AND id = $2 RETURNING iso(due_at) AS "deliverAt", occurrence, repeat`,
+      [topic.id, row],
+    )
+    for (const timing of rows)
+      await audit(sql, { action: 'topic.cancel-delayed', resource: topic.name, before: { id, ...timing } })
+    return rows.length > 0
+  })
 }

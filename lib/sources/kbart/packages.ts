@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { audit } from '@/lib/platform/audit'
 import { onlyRow, type Sql, transaction } from '@/lib/platform/postgres'
 import { Problem } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
@@ -52,14 +53,19 @@ async function queueAgain(sql: Sql, versionId: string, by: string, audienceId = 
 export async function publishAgain(runtime: Runtime, packageId: string, by: string): Promise<string> {
   const { current } = await viewPackage(runtime, packageId)
   if (!current) throw new Problem(409, 'The package has no current version. Upload a file.')
-  const id = await queueAgain(runtime.sql, current.id, by)
+  const id = await transaction(runtime.sql, async (sql) => {
+    const id = await queueAgain(sql, current.id, by)
+    const after = { id, version: current.id, topic: current.topic }
+    await audit(sql, { action: 'kbart.publish-again', resource: current.fileName, after })
+    return id
+  })
   runtime.hints.send(UPLOAD_QUEUED, 0)
   return id
 }
 
 /** If it was current, the version before it takes its place and is published again, so that consumers follow. */
 export async function withdrawVersion(runtime: Runtime, id: string, by: string): Promise<void> {
-  const { packageId } = await findUpload(runtime, id)
+  const { packageId, fileName } = await findUpload(runtime, id)
   await transaction(runtime.sql, async (sql) => {
     await lockPackage(sql, packageId)
     const { rows } = await sql.query<{ wasCurrent: boolean }>(
@@ -73,6 +79,12 @@ export async function withdrawVersion(runtime: Runtime, id: string, by: string):
         'Only a published version can be withdrawn, and only once. Cancel an upload that is held.',
       )
     const restored = await electCurrent(sql, packageId)
+    await audit(sql, {
+      action: 'kbart.withdraw',
+      resource: fileName,
+      before: { id, withdrawn: false, currentVersion: rows[0].wasCurrent ? id : restored },
+      after: { id, withdrawn: true, currentVersion: restored ?? null },
+    })
     if (!rows[0].wasCurrent) return
     await sql.query(
       `UPDATE kbart_upload SET status = 'refused', reason = 'Its version was withdrawn first.', epoch = epoch + 1, finished_at = now()

@@ -1,5 +1,7 @@
 import { z } from 'zod'
+import { audit } from '@/lib/platform/audit'
 import type { KbartUpload } from '@/lib/platform/generated/client'
+import { transaction } from '@/lib/platform/postgres'
 import { Problem } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
 import { containing, isoTime, listQuery, pageWindow } from '@/lib/platform/schemas'
@@ -104,14 +106,22 @@ export async function releaseUpload(
   by: string,
   dateOrder?: DateOrder,
 ): Promise<void> {
-  await findUpload(runtime, id)
-  const { rowCount } = await runtime.sql.query(
-    `UPDATE kbart_upload SET status = 'checking', accepted = accepted || holds, holds = '{}', released_by = $2,
-       date_order = coalesce($3, date_order), epoch = epoch + 1, reason = NULL, progress = 0, lease_until = NULL, finished_at = NULL
-     WHERE id = $1 AND status = 'held'`,
-    [id, by, dateOrder],
-  )
-  if (rowCount === 0)
+  const { fileName, holds } = await findUpload(runtime, id)
+  const released = await transaction(runtime.sql, async (sql) => {
+    const { rowCount } = await sql.query(
+      `UPDATE kbart_upload SET status = 'checking', accepted = accepted || holds, holds = '{}', released_by = $2,
+         date_order = coalesce($3, date_order), epoch = epoch + 1, reason = NULL, progress = 0, lease_until = NULL, finished_at = NULL
+       WHERE id = $1 AND status = 'held'`,
+      [id, by, dateOrder],
+    )
+    const change = {
+      before: { id, status: 'held' },
+      after: { id, status: 'checking', accepted: holds, dateOrder },
+    }
+    if (rowCount) await audit(sql, { action: 'kbart.release', resource: fileName, ...change })
+    return rowCount
+  })
+  if (!released)
     throw new Problem(
       409,
       `Only a held upload can be released, and this one is ${(await findUpload(runtime, id)).status}.`,
@@ -121,16 +131,21 @@ export async function releaseUpload(
 
 /** Gives up on an upload that is held or still being checked. Nothing of it is published. */
 export async function cancelUpload(runtime: Runtime, id: string, by: string): Promise<void> {
-  await findUpload(runtime, id)
-  const { count } = await runtime.db.kbartUpload.updateMany({
-    where: { id, status: { in: ['checking', 'held'] } },
-    data: {
-      status: 'refused',
-      reason: `Cancelled by ${by}.`,
-      holds: [],
-      epoch: { increment: 1 },
-      finishedAt: new Date(),
-    },
+  const { fileName, status } = await findUpload(runtime, id)
+  const count = await runtime.db.$transaction(async (db) => {
+    const { count } = await db.kbartUpload.updateMany({
+      where: { id, status: { in: ['checking', 'held'] } },
+      data: {
+        status: 'refused',
+        reason: `Cancelled by ${by}.`,
+        holds: [],
+        epoch: { increment: 1 },
+        finishedAt: new Date(),
+      },
+    })
+    const change = { before: { id, status }, after: { id, status: 'refused' } }
+    if (count > 0) await audit(db, { action: 'kbart.cancel', resource: fileName, ...change })
+    return count
   })
   if (count === 0) throw new Problem(409, `This upload is already ${(await findUpload(runtime, id)).status}.`)
   await tidyUploads(runtime.sql)

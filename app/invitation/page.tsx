@@ -1,0 +1,7 @@
+import { InvitationPage } from '@/components/access/invitation-page'
+
+export const metadata = { title: 'Invitation' }
+
+export default function Page() {
+  return <InvitationPage />
+}

@@ -1,0 +1,129 @@
+'use client'
+
+import { useState } from 'react'
+import { useApi } from '@/components/api/hooks'
+import { Button } from '@/components/ui/button'
+import { formatTime } from '@/components/ui/format'
+import { List } from '@/components/ui/list'
+import { EmptyState } from '@/components/ui/states'
+import type { Column } from '@/components/ui/table'
+import { type ListState, useListState } from '@/components/ui/url-state'
+import { type Entry, EntryDialog, summaryOf } from './audit-entry'
+import { SettingsPage } from './settings-page'
+
+const FILTER = 'control h-7.5! w-36! text-sm'
+
+const columns = (open: (entry: Entry) => void): Column<Entry>[] => [
+  { title: 'When', minor: true, className: 'whitespace-nowrap', cell: ({ time }) => formatTime(time) },
+  {
+    title: 'Who',
+    cell: ({ actor, actorType }) => (
+      <span className="wrap-anywhere">
+        {actor} {actorType === 'key' && <span className="text-muted">(key)</span>}
+      </span>
+    ),
+  },
+  {
+    title: 'What',
+    cell: (entry) => (
+      <button type="button" className="link text-left md:whitespace-nowrap" onClick={() => open(entry)}>
+        {entry.action}
+      </button>
+    ),
+  },
+  { title: 'Resource', cell: ({ resource }) => <span className="wrap-anywhere">{resource}</span> },
+  {
+    title: 'Change',
+    minor: true,
+    className: 'w-1/3',
+    cell: (entry) => <p className="line-clamp-1 text-muted wrap-anywhere">{summaryOf(entry)}</p>,
+  },
+]
+
+/** Midnight in the reader's zone, `daysOn` after the day in a date field. */
+function midnight(day: string | undefined, daysOn: number): string | undefined {
+  const time = new Date(`${day}T00:00`)
+  time.setDate(time.getDate() + daysOn)
+  return time.toJSON() ?? undefined
+}
+
+export function AuditPage() {
+  const list = useListState()
+  const filters = {
+    kind: list.get('kind'),
+    actor: list.get('actor'),
+    from: midnight(list.get('from'), 0),
+    to: midnight(list.get('to'), 1),
+  }
+  const entries = useApi('GET /audit', { query: { ...list.query, ...filters } }, { every: 10_000 })
+  const choices = useApi('GET /audit/filters', {}, { every: false }).data
+  const [opened, setOpened] = useState<Entry>()
+  const clear = () => list.set({ kind: undefined, actor: undefined, from: undefined, to: undefined })
+  const empty = Object.values(filters).some(Boolean) ? (
+    <EmptyState
+      title="No change matches these filters"
+      action={<Button onClick={clear}>Clear filters</Button>}
+    />
+  ) : (
+    <EmptyState title="Nothing has been changed yet" />
+  )
+  return (
+    <SettingsPage>
+      <List
+        title="Audit log"
+        list={list}
+        query={entries}
+        columns={columns(setOpened)}
+        keyOf={({ id }) => id}
+        empty={empty}
+        searchHint="Who, what or resource"
+        actions={
+          <>
+            <Filter list={list} name="kind" label="Kind" any="Any kind" options={choices?.kinds} />
+            <Filter list={list} name="actor" label="Who" any="Anyone" options={choices?.actors} />
+            <Day list={list} name="from" label="From" />
+            <Day list={list} name="to" label="To" />
+          </>
+        }
+      />
+      {opened && <EntryDialog entry={opened} onClose={() => setOpened(undefined)} />}
+    </SettingsPage>
+  )
+}
+
+interface FilterProps {
+  list: ListState
+  name: string
+  label: string
+}
+
+function Filter({ list, name, label, any, options = [] }: FilterProps & { any: string; options?: string[] }) {
+  return (
+    <select
+      aria-label={label}
+      className={FILTER}
+      value={list.get(name) ?? ''}
+      onChange={({ target }) => list.set({ [name]: target.value })}
+    >
+      <option value="">{any}</option>
+      {options.map((option) => (
+        <option key={option}>{option}</option>
+      ))}
+    </select>
+  )
+}
+
+function Day({ list, name, label }: FilterProps) {
+  return (
+    <label className="flex items-center gap-1.5 text-sm text-muted">
+      {label}
+      <input
+        type="date"
+        max="9999-12-31"
+        className={FILTER}
+        value={list.get(name) ?? ''}
+        onChange={({ target }) => list.set({ [name]: target.value })}
+      />
+    </label>
+  )
+}

@@ -1,0 +1,143 @@
+import { type ReactNode, useId } from 'react'
+import { useAction } from '@/components/api/hooks'
+import { TextField } from '@/components/form/field'
+import { Form } from '@/components/form/form'
+import { Button } from '@/components/ui/button'
+import { Dialog } from '@/components/ui/dialog'
+import { ROLES, type Role } from '@/lib/access/permissions'
+
+export const ROLE_TEXT: Record<Role, [name: string, may: string]> = {
+  viewer: ['Viewer', 'Sees settings, counts and states, and changes nothing.'],
+  operator: ['Operator', 'Also publishes, creates, changes, starts, stops and deletes.'],
+  admin: ['Admin', 'Also manages people, keys and sign-in, and reads the audit log.'],
+}
+
+export function NewPassword(props: { label?: string; value: string; onChange(text: string): void }) {
+  return (
+    <TextField
+      name="password"
+      label="Password"
+      help="10 characters or more."
+      type="password"
+      autoComplete="new-password"
+      {...props}
+    />
+  )
+}
+
+interface OptionProps {
+  /** Radio buttons that share it exclude each other. Without it, a checkbox. */
+  group?: string
+  label: string
+  help: string
+  checked: boolean
+  onChange(checked: boolean): void
+}
+
+export function Option({ group, label, help, checked, onChange }: OptionProps) {
+  const id = useId()
+  return (
+    <div className="flex gap-2.5">
+      <input
+        id={id}
+        type={group ? 'radio' : 'checkbox'}
+        name={group}
+        aria-describedby={`${id}-help`}
+        className="mt-0.5 size-4 shrink-0 accent-accent"
+        checked={checked}
+        onChange={({ target }) => onChange(target.checked)}
+      />
+      <div>
+        <label htmlFor={id} className="block text-sm font-medium">
+          {label}
+        </label>
+        <p id={`${id}-help`} className="text-xs text-muted">
+          {help}
+        </p>
+      </div>
+    </div>
+  )
+}
+
+export function Options({ legend, children }: { legend: string; children: ReactNode }) {
+  return (
+    <fieldset className="flex min-w-0 flex-col gap-2.5">
+      <legend className="mb-2 text-sm font-medium">{legend}</legend>
+      {children}
+    </fieldset>
+  )
+}
+
+export interface Grant {
+  role: Role
+  bodies: boolean
+}
+
+export function GrantFields({ value, onChange }: { value: Grant; onChange(grant: Grant): void }) {
+  return (
+    <>
+      <Options legend="Role">
+        {ROLES.map((role) => (
+          <Option
+            key={role}
+            group="role"
+            label={ROLE_TEXT[role][0]}
+            help={ROLE_TEXT[role][1]}
+            checked={value.role === role}
+            onChange={() => onChange({ ...value, role })}
+          />
+        ))}
+      </Options>
+      <Options legend="Personal data">
+        <Option
+          label="May read message bodies"
+          help="And keys, records and uploaded rows. Also needed to choose a sink or write a script."
+          checked={value.bodies}
+          onChange={(bodies) => onChange({ ...value, bodies })}
+        />
+      </Options>
+    </>
+  )
+}
+
+interface SubmitDialogProps<Result> {
+  title: string
+  description?: string
+  verb: string
+  submit(): Promise<Result>
+  onDone?(result: Result): void
+  onClose(): void
+  children: ReactNode
+}
+
+/** A dialog whose fields are written out, where a schema's would not do. */
+export function SubmitDialog<Result>({
+  verb,
+  submit,
+  onDone,
+  children,
+  ...dialog
+}: SubmitDialogProps<Result>) {
+  const save = useAction(submit, {
+    inline: true,
+    onDone(result) {
+      dialog.onClose()
+      onDone?.(result)
+    },
+  })
+  const buttons = (
+    <>
+      <Button onClick={dialog.onClose}>Cancel</Button>
+      <Button type="submit" look="primary" busy={save.isPending}>
+        {verb}
+      </Button>
+    </>
+  )
+  return (
+    <Dialog {...dialog}>
+      <Form error={save.error} onSubmit={() => save.mutate()} buttons={buttons}>
+        {children}
+      </Form>
+    </Dialog>
+  )
+}

@@ -1,0 +1,65 @@
+import { useState } from 'react'
+import { api } from '@/components/api/client'
+import { TextField } from '@/components/form/field'
+import { PERMISSIONS, type Permission } from '@/lib/access/permissions'
+import { Option, Options, SubmitDialog } from './fields'
+
+const TEXT: Record<Permission, [label: string, help: string]> = {
+  read: ['Read', 'Settings, counts, states and metrics.'],
+  bodies: ['Bodies', 'What messages, records and files hold.'],
+  publish: ['Publish', 'Append messages and upload files.'],
+  consume: ['Consume', 'Pull and acknowledge messages. Comes with Bodies.'],
+  operate: ['Operate', 'Create, change, start, stop and delete.'],
+  admin: ['Admin', 'People, keys, sign-in and the audit log.'],
+}
+
+function toggled(chosen: Permission[], permission: Permission, on: boolean): Permission[] {
+  if (on)
+    return [...new Set([...chosen, permission, ...(permission === 'consume' ? ['bodies' as const] : [])])]
+  return chosen.filter((each) => each !== permission && !(permission === 'bodies' && each === 'consume'))
+}
+
+export function NewKeyDialog({ onDone, onClose }: { onDone(key: string): void; onClose(): void }) {
+  const [name, setName] = useState('')
+  const [permissions, setPermissions] = useState<Permission[]>(['read', 'publish'])
+  const [topics, setTopics] = useState('')
+  const submit = () => api('POST /keys', { body: { name, permissions, topics: topics.match(/[^\s,;]+/g) } })
+  return (
+    <SubmitDialog
+      title="New API key"
+      verb="Create key"
+      submit={submit}
+      onDone={({ key }) => onDone(key)}
+      onClose={onClose}
+    >
+      <TextField
+        name="name"
+        label="Name"
+        help="Who or what will use it. Messages published with it carry this name."
+        placeholder="orders-service"
+        autoFocus
+        value={name}
+        onChange={setName}
+      />
+      <Options legend="Permissions">
+        {PERMISSIONS.map((each) => (
+          <Option
+            key={each}
+            label={TEXT[each][0]}
+            help={TEXT[each][1]}
+            checked={permissions.includes(each)}
+            onChange={(on) => setPermissions(toggled(permissions, each, on))}
+          />
+        ))}
+      </Options>
+      <TextField
+        name="topics"
+        label="Topics"
+        help="Limits the key to these, such as: orders, invoices.*"
+        placeholder="All topics"
+        value={topics}
+        onChange={setTopics}
+      />
+    </SubmitDialog>
+  )
+}

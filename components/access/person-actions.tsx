@@ -1,0 +1,79 @@
+import { useState } from 'react'
+import { type Answer, api } from '@/components/api/client'
+import { ConfirmButton, DialogButton } from '@/components/ui/dialog'
+import { counted } from '@/components/ui/format'
+import { type Grant, GrantFields, SubmitDialog } from './fields'
+
+export type Person = Answer<'GET /people/{email}'>
+
+export function PersonActions({
+  person,
+  onLink,
+}: {
+  person: Person
+  onLink(link: Answer<'POST /invitations'>): void
+}) {
+  const { name, email, sessions } = person
+  const params = { email }
+  return (
+    <div className="flex flex-wrap justify-end gap-1.5">
+      <DialogButton small dialog={(close) => <RoleDialog person={person} onClose={close} />}>
+        Change role
+      </DialogButton>
+      <ConfirmButton
+        small
+        confirm={{
+          title: `Let ${name} choose a new password?`,
+          consequence: 'You get a link to pass on. Their password stays as it is until the link is used.',
+          verb: 'Create link',
+          run: () => api('POST /people/{email}/password-link', { params }).then(onLink),
+          done: 'The link is ready.',
+        }}
+      >
+        Password link
+      </ConfirmButton>
+      <ConfirmButton
+        small
+        disabled={sessions === 0}
+        confirm={{
+          title: `Sign ${name} out everywhere?`,
+          consequence: `${counted(sessions, 'session ends', 'sessions end')} now. They can sign in again.`,
+          verb: 'End sessions',
+          run: () => api('DELETE /people/{email}/sessions', { params }),
+          done: ({ ended }) => `Ended ${counted(ended, 'session')}.`,
+        }}
+      >
+        End sessions
+      </ConfirmButton>
+      <ConfirmButton
+        small
+        look="danger"
+        confirm={{
+          title: `Remove ${name}?`,
+          consequence: `${email} is signed out at once, and the links that they made stop working. API keys that they created stay until you revoke them.`,
+          verb: 'Remove person',
+          run: () => api('DELETE /people/{email}', { params }),
+          done: `Removed ${name}.`,
+        }}
+      >
+        Remove
+      </ConfirmButton>
+    </div>
+  )
+}
+
+function RoleDialog({ person: { name, email, role, bodies }, onClose }: { person: Person; onClose(): void }) {
+  const [grant, setGrant] = useState<Grant>({ role, bodies })
+  const submit = () => api('PUT /people/{email}', { params: { email }, body: { ...grant } })
+  return (
+    <SubmitDialog
+      title={name}
+      description="A change holds at once."
+      verb="Save"
+      submit={submit}
+      onClose={onClose}
+    >
+      <GrantFields value={grant} onChange={setGrant} />
+    </SubmitDialog>
+  )
+}

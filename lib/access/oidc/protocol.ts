@@ -1,0 +1,119 @@
+// OpenID Connect's authorization code flow, with PKCE, state and nonce.
+import * as oauth from 'oauth4webapi'
+import { z } from 'zod'
+import { Origin, type OutboundRequest } from '@/lib/platform/outbound'
+import { messageOf } from '@/lib/platform/problem'
+import { isSafeAddress, type ProviderSettings } from './settings'
+
+const LIMITS = { timeoutMs: 10_000, keepBytes: 1024 * 1024 }
+
+/** Through the address guard, like every request that Millrace makes. */
+async function guardedFetch(address: string, init: { method: string; headers: object; body?: unknown }) {
+  if (!isSafeAddress(address)) throw new Error(`${address} is not an https:// address`)
+  const url = new URL(address)
+  const origin = new Origin(url.origin, LIMITS)
+  const exchange = await origin.request({
+    method: init.method as OutboundRequest['method'],
+    path: url.pathname + url.search,
+    headers: Object.entries(init.headers).flat(),
+    body: init.body ? Buffer.from(String(init.body)) : null,
+  })
+  origin.close()
+  if (exchange.kind !== 'answered') throw new Error(exchange.reason)
+  const headers = { 'content-type': String(exchange.headers['content-type']) }
+  return new Response(exchange.body.toString() || null, { status: exchange.status, headers })
+}
+
+// guardedFetch has its own rule for plain HTTP.
+const REQUESTS = { [oauth.customFetch]: guardedFetch, [oauth.allowInsecureRequests]: true }
+
+export async function discover(settings: ProviderSettings): Promise<oauth.AuthorizationServer> {
+  const issuer = new URL(settings.issuer)
+  try {
+    const response = await oauth.discoveryRequest(issuer, REQUESTS)
+    if (!response.ok) throw new Error(`it answers with status ${response.status}`)
+    const named = z.object({ issuer: z.url() }).safeParse(await response.clone().json()).data?.issuer
+    if (named && new URL(named).href !== issuer.href) throw new Error(`it calls itself ${named}`)
+    const server = await oauth.processDiscoveryResponse(issuer, response)
+    for (const name of ['authorization_endpoint', 'token_endpoint', 'jwks_uri'] as const)
+      if (!isSafeAddress(server[name] ?? '')) throw new Error(`it has no https:// address as its ${name}`)
+    return server
+  } catch (error) {
+    throw new Error(`Cannot use this issuer's /.well-known/openid-configuration: ${messageOf(error)}`)
+  }
+}
+
+/** What the browser keeps between leaving for the provider and coming back. */
+export const attempt = z.object({
+  state: z.string(),
+  nonce: z.string(),
+  verifier: z.string(),
+  redirectUri: z.string(),
+})
+type Attempt = z.output<typeof attempt>
+
+export async function begin(settings: ProviderSettings, redirectUri: string) {
+  const begun: Attempt = {
+    state: oauth.generateRandomState(),
+    nonce: oauth.generateRandomNonce(),
+    verifier: oauth.generateRandomCodeVerifier(),
+    redirectUri,
+  }
+  const url = new URL((await discover(settings)).authorization_endpoint as string)
+  const parameters = {
+    response_type: 'code',
+    scope: 'openid email profile',
+    client_id: settings.clientId,
+    redirect_uri: redirectUri,
+    state: begun.state,
+    nonce: begun.nonce,
+    code_challenge: await oauth.calculatePKCECodeChallenge(begun.verifier),
+    code_challenge_method: 'S256',
+  }
+  for (const [name, value] of Object.entries(parameters)) url.searchParams.set(name, value)
+  return { url: url.href, begun }
+}
+
+export interface Identity {
+  issuer: string
+  subject: string
+  email: unknown
+  emailVerified: unknown
+  name: unknown
+}
+
+export async function finish(settings: ProviderSettings, begun: Attempt, callback: URL): Promise<Identity> {
+  const server = await discover(settings)
+  const client = { client_id: settings.clientId }
+  const takesPost = server.token_endpoint_auth_methods_supported?.includes('client_secret_post')
+  const response = await oauth.authorizationCodeGrantRequest(
+    server,
+    client,
+    (takesPost ? oauth.ClientSecretPost : oauth.ClientSecretBasic)(settings.clientSecret),
+    oauth.validateAuthResponse(server, client, callback, begun.state),
+    begun.redirectUri,
+    begun.verifier,
+    REQUESTS,
+  )
+  const tokens = await oauth.processAuthorizationCodeResponse(server, client, response, {
+    expectedNonce: begun.nonce,
+    requireIdToken: true,
+  })
+  await oauth.validateApplicationLevelSignature(server, response, REQUESTS)
+  const claims = oauth.getValidatedIdTokenClaims(tokens) as oauth.IDToken
+  // A provider may keep the profile out of the ID token.
+  const profile =
+    (claims.email !== undefined && claims.email_verified !== undefined) || !server.userinfo_endpoint
+      ? claims
+      : await oauth
+          .userInfoRequest(server, client, tokens.access_token, REQUESTS)
+          .then((answer) => oauth.processUserInfoResponse(server, client, claims.sub, answer))
+  const { email, email_verified: emailVerified } = profile.email === undefined ? claims : profile
+  return { issuer: claims.iss, subject: claims.sub, email, emailVerified, name: profile.name ?? claims.name }
+}
+
+/** For the log: the provider's own error code says more than the library's summary. */
+export const faultOf = (error: unknown) =>
+  error instanceof oauth.ResponseBodyError || error instanceof oauth.AuthorizationResponseError
+    ? `${error.error} ${error.error_description ?? ''}`.trim()
+    : messageOf(error)

@@ -1,0 +1,114 @@
+import { z } from 'zod'
+import { grant } from '@/lib/access/accounts'
+import {
+  acceptance,
+  acceptInvitation,
+  invitationSettings,
+  invitationToken,
+  invitationView,
+  invite,
+  linkView,
+  listInvitations,
+  offerNewPassword,
+  openInvitation,
+  withdrawInvitation,
+} from '@/lib/access/invitations'
+import { ownOrigin } from '@/lib/access/own-origin'
+import {
+  changeGrant,
+  endSessions,
+  listPeople,
+  personView,
+  removePerson,
+  viewPerson,
+} from '@/lib/access/people'
+import { type Call, done, operation } from '@/lib/api/operation'
+import { listQuery, pageOf } from '@/lib/platform/schemas'
+
+const issuerOf = ({ actor, request }: Call<never>) => ({
+  name: actor.name,
+  origin: ownOrigin(request.headers),
+})
+
+export const peopleOperations = [
+  operation('GET /people', {
+    summary: 'List people',
+    needs: ['admin'],
+    query: listQuery,
+    answer: pageOf(personView),
+    run: ({ runtime, query }) => listPeople(runtime, query),
+  }),
+  operation('GET /people/{email}', {
+    summary: 'Read a person',
+    needs: ['admin'],
+    answer: personView,
+    run: ({ runtime, params }) => viewPerson(runtime, params.email),
+  }),
+  operation('PUT /people/{email}', {
+    summary: "Change a person's role, and whether they may read message bodies",
+    needs: ['admin'],
+    body: grant,
+    answer: personView,
+    run: async ({ runtime, params, body }) => {
+      await changeGrant(runtime, params.email, body)
+      return viewPerson(runtime, params.email)
+    },
+  }),
+  operation('DELETE /people/{email}', {
+    summary: 'Remove a person, with their sessions and the links that they made',
+    needs: ['admin'],
+    answer: z.object({}),
+    run: ({ runtime, params }) => done(removePerson(runtime, params.email)),
+  }),
+  operation('DELETE /people/{email}/sessions', {
+    summary: 'Sign a person out everywhere',
+    needs: ['admin'],
+    answer: z.object({ ended: z.number() }),
+    run: async ({ runtime, params }) => ({ ended: await endSessions(runtime, params.email) }),
+  }),
+  operation('POST /people/{email}/password-link', {
+    summary: 'Make a one-time link with which a person chooses a new password',
+    needs: ['admin'],
+    status: 201,
+    answer: linkView,
+    run: (call) => offerNewPassword(call.runtime, issuerOf(call), call.params.email),
+  }),
+  operation('GET /invitations', {
+    summary: 'List the one-time links that have not been used',
+    needs: ['admin'],
+    query: listQuery,
+    answer: pageOf(invitationView),
+    run: ({ runtime, query }) => listInvitations(runtime, query),
+  }),
+  operation('POST /invitations', {
+    summary: 'Invite a person by a one-time link, in place of any earlier one',
+    needs: ['admin'],
+    status: 201,
+    body: invitationSettings,
+    answer: linkView,
+    run: (call) => invite(call.runtime, issuerOf(call), call.body),
+  }),
+  operation('DELETE /invitations/{email}', {
+    summary: 'Withdraw a one-time link',
+    needs: ['admin'],
+    answer: z.object({}),
+    run: ({ runtime, params }) => done(withdrawInvitation(runtime, params.email)),
+  }),
+  operation('POST /invitation/preview', {
+    summary: 'Tell whom a one-time link is for',
+    open: true,
+    body: invitationToken,
+    answer: z.object({ email: z.string(), role: z.string().nullable(), isNew: z.boolean() }),
+    run: async ({ runtime, body }) => {
+      const { link, person } = await openInvitation(runtime.db, body.token)
+      return { email: link.email, role: link.role, isNew: !person }
+    },
+  }),
+  operation('POST /invitation/accept', {
+    summary: 'Use a one-time link to choose a password',
+    open: true,
+    body: acceptance,
+    answer: z.object({}),
+    run: ({ runtime, body }) => done(acceptInvitation(runtime, body)),
+  }),
+] as const
