@@ -88,7 +88,7 @@ export function createFrontDoor({ runtime, gate, signIn, consume, next, health }
     const isOperation = path.startsWith(`${API_ROOT}/`) && new URL(url, 'http://host').pathname === path
     if (isOperation) {
       // A download that is under way ends with the key or session that began it.
-      const onLost = () => response.headersSent && response.destroy()
+      const onLost = () => response.headersSent && response.statusCode === 200 && response.destroy()
       if (method === 'GET' && path !== OPEN_READ)
         response.once('close', gate.watch({ request, needs: [], onLost }))
       return next(request, response)
