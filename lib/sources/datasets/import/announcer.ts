@@ -25,7 +25,8 @@ export class Announcer {
     private readonly stage: Stage,
     private readonly job: RecordsJob,
   ) {
-    const { name: dataset, publisher, recordType } = job.dataset
+    const { id, name: dataset, recordType } = job.dataset
+    const publisher = job.dataset.publisher === `#${id}` ? undefined : job.dataset.publisher
     this.source = JSON.stringify({ dataset, publisher, recordType }).slice(1, -1)
   }
 

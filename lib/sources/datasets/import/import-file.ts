@@ -35,7 +35,7 @@ export function importFile(store: Store, job: ImportJob): Promise<RunResult> {
       const { records, tally, directory } = reading
       refuseIfAllBad(reading)
       const [owned] = await Promise.all([
-        countOwned(store.sql, changes.load, instance.id),
+        countOwned(changes.reader, changes.load, instance.id),
         settlePartners(store.sql, directory, publisher),
       ])
       const reconciler = new Reconciler(job, reading, changes)

@@ -5,7 +5,7 @@ import type { Mapping } from '@/lib/sources/datasets/mapping/schema'
 
 /** What every run that touches records has. A dataset has one such run at a time. */
 export interface RecordsJob {
-  /** Datasets of one publisher share links, group ids and the partner code list. */
+  /** Datasets of one publisher share links, group ids and the partner code list. With none, it is `#id`. */
   dataset: { id: number; name: string; publisher: string; recordType?: string }
   runId: string
   /** Created if it is missing. */

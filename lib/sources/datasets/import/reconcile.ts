@@ -48,13 +48,13 @@ export class Reconciler {
   }
 
   private async compare(drafts: Draft[]) {
-    const { store, load } = this.changes
+    const { reader, load } = this.changes
     const digests = drafts.map(({ json }) => digestOf(json))
     const differences: Compared[] =
       load.committed.length === 0
         ? drafts.map((_, index) => ({ place: index + 1 }))
         : await findDifferences(
-            store.sql,
+            reader,
             load,
             this.job.instance.id,
             drafts.map(({ id }) => id),

@@ -10,7 +10,7 @@ export function publishAgain(store: Store, job: RecordsJob): Promise<RunResult> 
     const { rows } = await store.sql.query('SELECT current FROM record_set WHERE dataset_id = $1', [
       job.dataset.id,
     ])
-    for await (const records of scanRecords(store.sql, load.committed, { where: 'NOT r.gone' })) {
+    for await (const records of scanRecords(changes.reader, load.committed, { where: 'NOT r.gone' })) {
       job.signal?.throwIfAborted()
       await announcer.add(records.map((record) => announcer.message('current', record)))
       job.onProgress?.({ fraction: announcer.count / rows[0].current, rows: announcer.count })

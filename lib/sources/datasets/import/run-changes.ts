@@ -1,3 +1,4 @@
+import type pg from 'pg'
 import { APPENDED } from '@/lib/log/append'
 import { warnSparingly } from '@/lib/platform/logger'
 import { type Sql, transaction } from '@/lib/platform/postgres'
@@ -16,6 +17,20 @@ import { dropVersions, markGone } from './versions'
 
 export type Store = Pick<Runtime, 'sql' | 'hints'>
 
+/** Records arrive faster than their statistics, on which the planner would scan them all for each id. */
+async function withReader<Result>(pool: pg.Pool, work: (reader: Sql) => Promise<Result>): Promise<Result> {
+  const client = await pool.connect()
+  try {
+    await client.query('SET enable_seqscan = off; SET jit = off')
+    return await work(client)
+  } finally {
+    await client.query('RESET enable_seqscan; RESET jit').then(
+      () => client.release(),
+      () => client.release(true),
+    )
+  }
+}
+
 /** Everything that a run changes, held back for one transaction. */
 export class RunChanges {
   readonly set: SetChange = { current: 0, gone: 0, fields: [] }
@@ -33,7 +48,9 @@ export class RunChanges {
     const announcer = await Announcer.open(store.sql, job)
     const load = await openLoad(store.sql, job.dataset, job.runId, fileName)
     try {
-      return await work(new RunChanges(store, job, load, announcer))
+      return await withReader(store.sql, (reader) =>
+        work(new RunChanges(store, job, load, announcer, reader)),
+      )
     } catch (error) {
       await Promise.all([announcer.discard(), abandonLoad(store.sql, job.dataset.id, load)]).catch((cause) =>
         warnSparingly('Left the remains of a failed run for a later sweep', cause),
@@ -47,18 +64,20 @@ export class RunChanges {
     private readonly job: RecordsJob,
     readonly load: Load,
     readonly announcer: Announcer,
+    /** For looking records up. */
+    readonly reader: Sql,
   ) {}
 
   /** Marks and announces the instance's records that are not `present`, and returns how many. */
   async retire(instanceId: number, present: (id: string) => boolean): Promise<number> {
-    const { store, load, announcer } = this
+    const { reader, load, announcer } = this
     const owned = { columns: 'r.id', where: 'r.instance_id = $3 AND NOT r.gone', values: [instanceId] }
     let count = 0
-    for await (const page of scanRecords<{ id: string }>(store.sql, load.committed, owned)) {
+    for await (const page of scanRecords<{ id: string }>(reader, load.committed, owned)) {
       this.job.signal?.throwIfAborted()
       const ids = page.flatMap(({ id }) => (present(id) ? [] : id))
       if (ids.length === 0) continue
-      const { rows } = await store.sql.query<StoredRecord>(
+      const { rows } = await reader.query<StoredRecord>(
         `SELECT ${STORED_COLUMNS} FROM dataset_record r JOIN record_load l ON l.id = r.load_id + 0
          WHERE r.id = ANY($1::uuid[]) AND l.state = 'committed' ORDER BY r.position`,
         [ids],
@@ -79,6 +98,7 @@ export class RunChanges {
     const { store, job, load, announcer } = this
     await announcer.finish()
     const result = await transaction(store.sql, async (sql) => {
+      await sql.query('SET LOCAL enable_seqscan = off; SET LOCAL jit = off')
       await commitLoad(sql, job.dataset.id, load, this.set)
       for (const ids of this.superseded) await dropVersions(sql, load, ids)
       for (const ids of this.vanished) await markGone(sql, load, ids)

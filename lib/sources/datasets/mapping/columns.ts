@@ -32,7 +32,7 @@ export class SheetColumns {
         if (!heading) continue
         const before = repeats.get(heading) ?? 0
         repeats.set(heading, before + 1)
-        if (before < 10) add(heading + '01'.repeat(before), column)
+        add(before > 0 ? heading + String(before).padStart(2, '0') : heading, column)
       }
     }
     for (const column of all) add(column.headings.join(' '), column)

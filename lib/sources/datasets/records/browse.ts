@@ -32,7 +32,7 @@ export const recordPage = pageOf(recordView).extend({
 
 export interface RecordSet {
   id: number
-  publisher: string
+  publisher: string | null
   fields: string[]
   current: number
   gone: number
@@ -41,7 +41,7 @@ export interface RecordSet {
 
 export async function findRecordSet(sql: Sql, name: string): Promise<RecordSet> {
   const { rows } = await sql.query<RecordSet>(
-    `SELECT d.id, d.publisher, coalesce(fields, '{}') AS fields, coalesce(current, 0) AS current,
+    `SELECT d.id, s.publisher, coalesce(fields, '{}') AS fields, coalesce(current, 0) AS current,
             coalesce(gone, 0) AS gone, ${committedLoads('d.id')} AS loads
      FROM dataset d LEFT JOIN record_set s ON s.dataset_id = d.id WHERE d.name = $1`,
     [name],

@@ -22,19 +22,22 @@ export async function* scanRecords<Row = StoredRecord>(
   loads: number[],
   { columns = STORED_COLUMNS, where, values = [] }: { columns?: string; where: string; values?: unknown[] },
 ): AsyncGenerator<Row[]> {
-  const pageAfter = async (load: number, position: number) => {
-    const { rows } = await sql.query(
-      `SELECT r.position, ${columns} FROM dataset_record r JOIN record_load l ON l.id = $1
-       WHERE r.load_id = $1 AND r.position > $2 AND ${where} ORDER BY r.position LIMIT ${PAGE_RECORDS}`,
-      [load, position, ...values],
-    )
-    return rows as (Row & { position: number })[]
-  }
-  for (const load of loads.toSorted((a, b) => a - b)) {
-    for (let page = await pageAfter(load, -1); page.length > 0; ) {
-      const last = page[PAGE_RECORDS - 1]
-      yield page
-      page = last ? await pageAfter(load, last.position) : []
+  const { rows: spans } = await sql.query<{ load: number; first: number | null; last: number }>(
+    `SELECT load, (SELECT min(position) FROM dataset_record WHERE load_id = load) AS first,
+            (SELECT max(position) FROM dataset_record WHERE load_id = load) AS last
+     FROM unnest($1::int[]) load ORDER BY load`,
+    [loads],
+  )
+  // By ranges, not by LIMIT, so that a page's cost is bounded whatever plan it gets.
+  for (const { load, first, last } of spans) {
+    for (let start = first; start !== null && start <= last; start += PAGE_RECORDS) {
+      const { rows } = await sql.query(
+        `SELECT ${columns} FROM dataset_record r JOIN record_load l ON l.id = $1
+         WHERE r.load_id = $1 AND r.position >= $2 AND r.position < $2 + ${PAGE_RECORDS} AND ${where}
+         ORDER BY r.position`,
+        [load, start, ...values],
+      )
+      if (rows.length > 0) yield rows
     }
   }
 }
