@@ -2,14 +2,57 @@ import { Readable } from 'node:stream'
 import { stringify } from 'csv-stringify/sync'
 import type { z } from 'zod'
 import type { Sql } from '@/lib/platform/postgres'
-import { BLANK, isNumber, readFields, textOf, type Value } from '@/lib/sources/datasets/mapping/values'
+import {
+  BLANK,
+  type Fields,
+  isNumber,
+  readFields,
+  textOf,
+  type Value,
+} from '@/lib/sources/datasets/mapping/values'
 import { defusedForCsv } from '@/lib/tables/spreadsheet-text'
 import { type exportQuery, findRecordSet, selection } from './browse'
 import { STORED_COLUMNS, type StoredRecord, scanRecords } from './stored'
 
+type Exported = StoredRecord & { gone: boolean }
+type Parsed = Exported & { values: Fields }
+
+interface ExportColumn {
+  title: string
+  cell(record: Parsed): string
+}
+
+const PARTNER = /^\{"id":"[\da-f-]{36}","name":|^\{"code":"[^"]*"\}$/
+const PARTNER_FACTS = ['name', 'ico', 'dic', 'code', 'id']
+
 const cellOf = (value: Value) => (isNumber(value) ? value : defusedForCsv(textOf(value)))
 const asCsv = (rows: string[][]) =>
   stringify(rows, { record_delimiter: 'windows', quoted_match: /[\r\n]|^0\d/ })
+
+// The mark tells Excel that the file is UTF-8.
+const headerOf = (columns: ExportColumn[]) =>
+  `\ufeff${asCsv([columns.map(({ title }) => defusedForCsv(title))])}`
+
+/** A field in which the first records have partners gets a column for each of their facts. */
+function columnsFor(fields: string[], first: Parsed[]): ExportColumn[] {
+  const ofFields = fields.flatMap((field): ExportColumn[] => {
+    const valueIn = ({ values }: Parsed) => values.get(field) ?? BLANK
+    if (!first.some((record) => PARTNER.test(valueIn(record))))
+      return [{ title: field, cell: (record) => cellOf(valueIn(record)) }]
+    return PARTNER_FACTS.map((fact) => ({
+      title: `${field}.${fact}`,
+      cell(record) {
+        const value = valueIn(record)
+        if (PARTNER.test(value)) return cellOf(readFields(value).get(fact) ?? BLANK)
+        return fact === 'name' ? cellOf(value) : ''
+      },
+    }))
+  })
+  const ofPlace = (['id', 'file', 'sheet', 'row', 'gone'] as const).map(
+    (key): ExportColumn => ({ title: `_${key}`, cell: (record) => defusedForCsv(String(record[key])) }),
+  )
+  return [...ofFields, ...ofPlace]
+}
 
 /** The records that a search finds, in which a spreadsheet will run no text. */
 export async function exportRecords(
@@ -21,20 +64,17 @@ export async function exportRecords(
   const columns = `${STORED_COLUMNS}, r.gone`
 
   async function* pieces() {
-    // The mark tells Excel that the file is UTF-8.
-    yield `\ufeff${asCsv([[...fields.map(defusedForCsv), '_id', '_file', '_sheet', '_row', '_gone']])}`
-    for await (const page of scanRecords<StoredRecord & { gone: boolean }>(sql, loads, {
-      columns,
-      ...selection(query),
-    })) {
-      yield asCsv(
-        page.map(({ json, id, file, sheet, row, gone }) => {
-          const values = readFields(json)
-          const place = [id, defusedForCsv(file), defusedForCsv(sheet), String(row), String(gone)]
-          return [...fields.map((field) => cellOf(values.get(field) ?? BLANK)), ...place]
-        }),
-      )
+    let layout: ExportColumn[] | undefined
+    for await (const page of scanRecords<Exported>(sql, loads, { columns, ...selection(query) })) {
+      const records = page.map((record) => ({ ...record, values: readFields(record.json) }))
+      if (!layout) {
+        layout = columnsFor(fields, records)
+        yield headerOf(layout)
+      }
+      const written = layout
+      yield asCsv(records.map((record) => written.map(({ cell }) => cell(record))))
     }
+    if (!layout) yield headerOf(columnsFor(fields, []))
   }
   return new Response(Readable.toWeb(Readable.from(pieces(), { objectMode: false })) as ReadableStream, {
     headers: {

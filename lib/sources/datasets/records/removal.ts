@@ -9,19 +9,14 @@ export async function removeRecords(sql: Sql, datasetId: number): Promise<void> 
   await removeAbandonedLoads(sql, datasetId)
 }
 
-/** Removes the findings of runs that are being deleted, and the loads that then hold nothing. */
+/** Removes what deleted runs left: their findings, their unfinished loads, and loads that hold nothing. */
 export async function removeFindings(sql: Sql, runIds: string[]): Promise<void> {
-  const { rows } = await sql.query<{ id: number }>(
-    `SELECT id FROM record_load WHERE run_id = ANY($1::uuid[]) AND state = 'committed'`,
+  const { rows } = await sql.query<{ id: number; committed: boolean }>(
+    `UPDATE record_load SET state = CASE WHEN state = 'open' THEN 'abandoned' ELSE state END
+     WHERE run_id = ANY($1::uuid[]) RETURNING id, state = 'committed' AS committed`,
     [runIds],
   )
-  for (const { id } of rows) {
-    await empty(sql, 'record_finding', id)
-    await sql.query(
-      'DELETE FROM record_load WHERE id = $1 AND NOT EXISTS (SELECT FROM dataset_record WHERE load_id = $1)',
-      [id],
-    )
-  }
+  for (const { id, committed } of rows) await clear(sql, id, committed)
 }
 
 export async function removeAbandonedLoads(sql: Sql, datasetId: number): Promise<void> {
@@ -29,11 +24,16 @@ export async function removeAbandonedLoads(sql: Sql, datasetId: number): Promise
     `SELECT id FROM record_load WHERE dataset_id = $1 AND state = 'abandoned'`,
     [datasetId],
   )
-  for (const { id } of rows) {
-    await empty(sql, 'dataset_record', id)
-    await empty(sql, 'record_finding', id)
-    await sql.query('DELETE FROM record_load WHERE id = $1', [id])
-  }
+  for (const { id } of rows) await clear(sql, id, false)
+}
+
+async function clear(sql: Sql, loadId: number, keepRecords: boolean): Promise<void> {
+  if (!keepRecords) await empty(sql, 'dataset_record', loadId)
+  await empty(sql, 'record_finding', loadId)
+  await sql.query(
+    'DELETE FROM record_load WHERE id = $1 AND (SELECT max(position) FROM dataset_record WHERE load_id = $1) IS NULL',
+    [loadId],
+  )
 }
 
 async function empty(sql: Sql, table: 'dataset_record' | 'record_finding', loadId: number): Promise<void> {

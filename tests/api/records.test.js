@@ -1,0 +1,289 @@
+import pg from 'pg'
+import { describe, expect, onTestFinished, test } from 'vitest'
+import { newDataset, storeFile, until } from '../support/datasets.js'
+import { useMillrace } from '../support/fixtures.js'
+import { uniqueName } from '../support/millrace.js'
+
+const millrace = useMillrace()
+
+const id = { name: 'id', column: 'Id' }
+const amount = { name: 'amount', convert: 'number', column: 'Amount' }
+const note = { name: 'note', column: 'Note' }
+const keyed = (...properties) => ({
+  sheets: [{ headerRow: 1, retriever: { fields: ['id'] }, properties: [id, ...properties] }],
+})
+
+async function datasetOf(mapping, settings) {
+  const dataset = await newDataset(millrace, { mapping, ...settings })
+  let seen = 0
+  return Object.assign(dataset, {
+    async put(lines, { instance = 'file', ...settings } = {}) {
+      const file = await storeFile(millrace, `${instance}.csv`, lines.join('\n'))
+      await millrace.api(`PUT ${dataset.path}/instances/${instance}`, { fileId: file.id, ...settings })
+    },
+    async load(lines, settings) {
+      await dataset.put(lines, settings)
+      return millrace.api(`GET ${dataset.path}/runs/${(await dataset.settled()).id}`)
+    },
+    /** What was published since the last call. */
+    async news() {
+      const messages = (await dataset.messages()).slice(seen)
+      seen += messages.length
+      return messages.map(({ body }) => [body.change, ...Object.values(body.record)])
+    },
+    records: (query = '') => millrace.api(`GET ${dataset.path}/records${query}`),
+  })
+}
+
+describe('a run', () => {
+  test('publishes what is new, changed and gone, and nothing twice', async () => {
+    const dataset = await datasetOf(keyed(amount))
+    const first = await dataset.load(['Id;Amount', 'a;1', 'b;2', 'c;7'])
+    expect(first).toMatchObject({
+      counts: { read: 3, new: 3 },
+      ranges: [{ queue: 0, firstOffset: 0, count: 3 }],
+    })
+    const [message] = await dataset.messages()
+    expect(message.body).toMatchObject({ id: message.key, dataset: dataset.name, file: 'file.csv', row: 2 })
+    expect(await millrace.api(`GET /messages/${message.id}`)).toSatisfy((view) =>
+      JSON.stringify(view).includes(first.id),
+    )
+    await dataset.news()
+
+    expect((await dataset.run('file', { force: true })).counts).toMatchObject({
+      read: 3,
+      unchanged: 3,
+      gone: 0,
+    })
+    expect(await dataset.news()).toEqual([])
+
+    const next = await dataset.load(['Id;Amount', 'd;4', 'b;2.00', 'a;15'])
+    expect(next.counts).toMatchObject({ new: 1, updated: 1, unchanged: 1, gone: 1 })
+    expect(await dataset.news()).toEqual([
+      ['new', 'd', 4],
+      ['updated', 'a', 15],
+      ['gone', 'c', 7],
+    ])
+    expect(await dataset.records('?state=gone')).toMatchObject({
+      total: 1,
+      current: 3,
+      items: [{ gone: true }],
+    })
+
+    await millrace.api(`POST ${dataset.path}/publish`)
+    await dataset.settled()
+    expect(await dataset.news()).toEqual([
+      ['current', 'b', 2],
+      ['current', 'd', 4],
+      ['current', 'a', 15],
+    ])
+
+    await dataset.load(['Id;Amount', 'd;4', 'b;2', 'a;15', 'c;8'])
+    expect(await dataset.news()).toEqual([['new', 'c', 8]])
+    expect(await dataset.records('?state=all')).toMatchObject({
+      total: 4,
+      current: 4,
+      gone: 0,
+      items: { length: 4 },
+    })
+  })
+
+  test('neither doubles a sum nor changes what is only for new records', async () => {
+    const dataset = await datasetOf(keyed({ ...amount, convert: 'sum' }, { ...note, onlyNewRecords: true }))
+    await dataset.load(['Id;Amount;Note', 'a;1;first', 'a;2;second'])
+    expect((await dataset.load(['Id;Amount;Note', 'a;2;other', 'a;1;other'])).counts).toMatchObject({
+      unchanged: 1,
+      merged: 1,
+    })
+    await dataset.load(['Id;Amount;Note', 'a;2;other', 'a;5;other'])
+    expect(await dataset.news()).toEqual([
+      ['new', 'a', 3, 'first'],
+      ['updated', 'a', 7, 'first'],
+    ])
+  })
+
+  test('without a retriever knows a row by its content and occurrence', async () => {
+    const dataset = await datasetOf({ sheets: [{ properties: [id, amount] }] })
+    await dataset.load(['Id;Amount', 'a;1', 'a;1', 'b;5'])
+    const { counts } = await dataset.load(['Id;Amount', 'b;5', 'a;1', 'a;1', 'a;1'])
+    expect(counts).toMatchObject({ new: 1, unchanged: 3, gone: 0 })
+  })
+
+  test('lists a bad row, whose record is not gone', async () => {
+    const dataset = await datasetOf(keyed(amount))
+    await dataset.load(['Id;Amount', 'a;1', 'b;2'])
+    const run = await dataset.load(['Id;Amount', 'a;oops', 'b;2'])
+    expect(run.counts).toMatchObject({ read: 2, bad: 1, unchanged: 1, gone: 0 })
+    expect(await millrace.api(`GET ${dataset.path}/runs/${run.id}/findings?search=OOPS`)).toMatchObject({
+      total: 1,
+      kinds: { bad: 1 },
+      items: [{ cell: 'B2', reason: '"oops" is not a number.' }],
+    })
+    expect(await dataset.load(['Id;Amount', 'x;no', 'y;none'])).toMatchObject({
+      status: 'failed',
+      reason: expect.stringContaining('No row gives a record'),
+    })
+  })
+
+  test('stops if a column of the last run is missing', async () => {
+    const dataset = await datasetOf(keyed(amount, note))
+    expect((await dataset.load(['Id;Amount', 'a;1'])).warnings).toEqual([expect.stringContaining('"Note"')])
+    const run = await dataset.load(['Id;Amounts', 'a;2'])
+    expect(run).toMatchObject({
+      status: 'failed',
+      reason: expect.stringContaining('"Amounts"), which the last run had'),
+    })
+    expect(await dataset.news()).toEqual([['new', 'a', 1, null]])
+  })
+
+  test('lets two files share a record without taking turns to publish it', async () => {
+    const dataset = await datasetOf(keyed(amount))
+    await dataset.load(['Id;Amount', 'a;1', 'b;2'], { instance: 'old' })
+    await dataset.load(['Id;Amount', 'a;1', 'b;3'], { instance: 'new' })
+    for (const instance of ['old', 'new']) await dataset.run(instance, { force: true })
+    await dataset.load(['Id;Amount', 'b;3'], { instance: 'new' })
+    expect(await dataset.news()).toEqual([
+      ['new', 'a', 1],
+      ['new', 'b', 2],
+      ['updated', 'b', 3],
+      ['gone', 'a', 1],
+    ])
+  })
+
+  test('that is incremental goes on after the last row, until an earlier one changes', async () => {
+    const dataset = await datasetOf(keyed({ ...amount, convert: 'sum' }))
+    const load = (...rows) => dataset.load(['Id;Amount', ...rows], { incremental: true })
+    await load('a;1', 'b;20')
+    expect((await load('a;1', 'b;20', 'c;3', 'a;4')).counts).toMatchObject({
+      read: 2,
+      new: 1,
+      updated: 1,
+      gone: 0,
+    })
+    const changed = await load('a;1', 'c;3', 'a;4', 'd;9', 'e;60')
+    expect(changed.counts).toMatchObject({ read: 5, new: 2, unchanged: 2, merged: 1, gone: 1 })
+    expect(changed.warnings).toEqual([expect.stringContaining('rows that were read before')])
+    expect((await dataset.news()).slice(2, 4)).toEqual([
+      ['updated', 'a', 5],
+      ['new', 'c', 3],
+    ])
+  })
+
+  test('shows nothing before its commit, and leaves nothing if that fails', async () => {
+    const dataset = await datasetOf(keyed(amount))
+    await dataset.load(['Id;Amount', 'a;1', 'b;2'])
+    await dataset.news()
+    const holder = new pg.Client(millrace.env.DATABASE_URL)
+    await holder.connect()
+    onTestFinished(() => holder.end())
+    await holder.query('BEGIN; SELECT FROM queue_head FOR UPDATE')
+    await dataset.put(['Id;Amount', 'a;5', 'c;3'])
+    const waiting = `FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock' AND query LIKE '%placed%'`
+    await until(() => millrace.sql(`SELECT ${waiting}`)).toHaveLength(1)
+    const before = await dataset.records('?state=all')
+    expect(before.items.map(({ json }) => json)).toEqual(['{"id":"a","amount":1}', '{"id":"b","amount":2}'])
+    expect(await dataset.news()).toEqual([])
+
+    await millrace.sql(`SELECT pg_terminate_backend(pid) ${waiting}`)
+    await until(() => millrace.sql(`SELECT FROM record_load WHERE state <> 'committed'`)).toEqual([])
+    expect(await dataset.records('?state=all')).toEqual(before)
+    await holder.query('ROLLBACK')
+    await millrace.sql('UPDATE dataset SET lease_until = now() WHERE name = $1', [dataset.name])
+    await dataset.run('file')
+    expect(await dataset.news()).toEqual([
+      ['updated', 'a', 5],
+      ['new', 'c', 3],
+      ['gone', 'b', 2],
+    ])
+  })
+})
+
+describe('spending records', () => {
+  const spending = (...properties) => ({
+    shape: 'spending',
+    sheets: [
+      {
+        retriever: { fields: ['authorityIdentifier'] },
+        properties: [
+          { name: 'authorityIdentifier', column: 'Id' },
+          { name: 'currency', value: 'CZK' },
+          { name: 'dateCreated', value: '2024-01-31' },
+          ...properties,
+        ],
+      },
+    ],
+  })
+  const first = async (dataset) =>
+    millrace.api(`GET ${dataset.path}/records/${(await dataset.records()).items[0].id}`)
+
+  test('wait for their parent, which may come from another dataset of the publisher', async () => {
+    const publisher = uniqueName('office')
+    const link = { name: 'parentRecord', convert: 'link', to: 'contract', column: 'Contract' }
+    const invoices = await datasetOf(spending(link), { publisher, recordType: 'INVOICE' })
+    await invoices.load(['Id;Contract', 'F1;K7'])
+    const stranger = await datasetOf(spending(), { publisher: 'another', recordType: 'CONTRACT' })
+    await stranger.load(['Id;Note', 'K7;x'])
+    expect(await first(invoices)).toMatchObject({ linked: [], waiting: [{ authorityIdentifier: 'K7' }] })
+
+    const contracts = await datasetOf(spending(), { publisher, recordType: 'CONTRACT' })
+    await contracts.load(['Id;Note', 'K7;x'])
+    expect(await first(invoices)).toMatchObject({
+      linked: [{ relation: 'parent', dataset: contracts.name }],
+      waiting: [],
+    })
+    expect((await first(contracts)).linked).toMatchObject([{ relation: 'child', dataset: invoices.name }])
+  })
+
+  test('get their partner from a code list, even one that comes later', async () => {
+    const publisher = uniqueName('office')
+    const byCode = { name: 'partner', convert: 'partner', column: 'Code', onlyNewRecords: true }
+    const invoices = await datasetOf(spending(byCode), { publisher, recordType: 'INVOICE' })
+    expect((await invoices.load(['Id;Code', 'F1;P9'])).warnings).toEqual([expect.stringContaining('"P9"')])
+
+    const partner = { name: 'partner', convert: 'partner', partner: { name: 'Name', ico: 'ICO' } }
+    const list = await datasetOf(
+      { shape: 'partnerList', sheets: [{ properties: [{ name: 'code', column: 'Code' }, partner] }] },
+      { publisher },
+    )
+    await list.load(['Code;Name;ICO', 'P9;Jez a.s.;6947'])
+    expect((await invoices.run('file', { force: true })).counts.updated).toBe(1)
+    const listed = JSON.parse((await first(invoices)).json).partner
+    expect(listed).toMatchObject({ name: 'JEZ, A. S.', ico: '00006947' })
+
+    const orders = await datasetOf(spending({ ...partner, partner: { name: 'Name' } }), {
+      recordType: 'ORDER',
+    })
+    await orders.load(['Id;Name', 'O1;JEZ a. s.'])
+    expect(JSON.parse((await first(orders)).json).partner).toEqual(listed)
+    expect(await millrace.api(`GET ${orders.path}/records.csv`)).toMatch(
+      /partner\.name,partner\.ico.*"JEZ, A\. S\.","00006947"/s,
+    )
+  })
+})
+
+test('records are searched by value, exported as text, and removed with their dataset', async () => {
+  const dataset = await datasetOf(keyed(amount, note))
+  await dataset.load(['Id;Amount;Note', '007;-1,5;=1+1', 'b;20;Příkop (50%)', 'c;300;note\\'])
+  const found = async (text) =>
+    (await dataset.records(`?search=${encodeURIComponent(text)}`)).items.map(({ row }) => row)
+  expect(await Promise.all(['PRIKOP (50%', 'note', 'amount', '\\', '-1.5'].map(found))).toEqual([
+    [3],
+    [4],
+    [],
+    [4],
+    [2],
+  ])
+  expect(await dataset.records('?page=2&pageSize=2')).toMatchObject({ total: 3, items: [{ row: 4 }] })
+
+  const lines = (await millrace.api(`GET ${dataset.path}/records.csv?search=007`)).split('\r\n')
+  expect(lines).toEqual([
+    'id,amount,note,_id,_file,_sheet,_row,_gone',
+    expect.stringMatching(/^"007",-1.5,'=1\+1,/),
+    '',
+  ])
+
+  const { items } = await dataset.records()
+  await millrace.api(`DELETE ${dataset.path}`)
+  await until(() => millrace.sql('SELECT FROM dataset_record WHERE id = $1', [items[0].id])).toEqual([])
+  expect((await millrace.request(`GET ${dataset.path}/records`)).status).toBe(404)
+})
