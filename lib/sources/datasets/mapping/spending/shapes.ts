@@ -33,6 +33,6 @@ export function withShape(shape: Mapping['shape'], properties: Property[], recor
       )
     added.push({ name: 'recordType', value: type })
   }
-  if (lacks('masterId')) added.push({ name: 'masterId', convert: 'groupId' })
-  return [...added, ...properties]
+  const all = [...added, ...properties]
+  return lacks('masterId') ? [...all, { name: 'masterId', convert: 'groupId' }] : all
 }
