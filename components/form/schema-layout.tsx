@@ -9,9 +9,9 @@ export interface Placed {
   advanced: boolean
   /** It is there because of the choice above it. */
   inset: boolean
-  /** The title of the variant that it belongs to. */
+  /** The title of the variant or section that it belongs to. */
   group: string | undefined
-  /** It has rows of its own, and needs the form's whole width. */
+  /** It has rows or fields of its own, and needs the form's whole width. */
   wide: boolean
 }
 
@@ -41,8 +41,8 @@ export function layOut(
       name: `${name} ${parent.title}`,
       advanced,
       inset,
-      group: around.group,
-      wide: !variant && (field.type === 'object' || field.type === 'array' || field.multiline === true),
+      group: around.group ?? field.section,
+      wide: variant ? inset : field.type === 'object' || field.type === 'array' || field.multiline === true,
       node: (
         <Field name={variant ? `${name}.type` : name} label={field.title ?? key} help={field.description}>
           {control}

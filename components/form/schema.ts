@@ -24,6 +24,8 @@ export interface Schema {
   onlyWhen?: Record<string, string[]>
   custom?: boolean
   multiline?: boolean
+  /** The heading that it stands under, in Advanced. */
+  section?: string
   placeholder?: string
   labels?: Record<string, string>
   suggestions?: Record<string, string>

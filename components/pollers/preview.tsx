@@ -48,7 +48,7 @@ export function PreviewCard({ preview, isStale }: { preview: Preview | undefined
             <p className="text-sm">
               {counted(items, 'item')} on the first {pages.length > 1 ? 'two pages' : 'page'}.{' '}
               {proposal &&
-                'The settings are filled in from it: check them against the documentation of the API.'}
+                'The settings are filled in from what came: check them against the documentation of the API.'}
             </p>
           )}
           {isStale && (

@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest'
+import { startSimulator } from '@/lib/simulator/simulator'
 import { startEndpoint, useMillrace } from '../support/fixtures.js'
 import { numbered } from '../support/millrace.js'
 import { json, queryOf, startPoller } from '../support/polling.js'
@@ -196,6 +197,27 @@ test('a token that has expired starts the list over, and nothing is repeated', a
   )
   await reaches({ items: 7, errors: 0 })
   expect(await bodies()).toEqual(list)
+})
+
+test('a poller gets its token with a private key, and polls on a cron schedule', async () => {
+  const { sink, tokens, close } = await startSimulator({ port: 0 })
+  onTestFinished(close)
+  const { tokenUrl, clientId, privateKey } = sink
+  const auth = {
+    type: 'oauth2',
+    clientAuth: 'private_key_jwt',
+    scope: 'DosisImport',
+    tokenUrl,
+    clientId,
+    privateKey,
+  }
+  const { reaches, read, source } = await poll(() => json({ items: numbered(2) }), {
+    auth,
+    cron: '30 6 29 2 *',
+  })
+  await reaches({ items: 2, state: 'waiting' })
+  expect(() => tokens.demandToken(source.requests[0])).not.toThrow()
+  expect((await read()).nextPollAt).toMatch(/-02-29T06:30:00.000Z$/)
 })
 
 test('an API key that a link repeats is sent once, and kept out of the cursor', async () => {

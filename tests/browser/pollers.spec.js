@@ -82,6 +82,7 @@ test('a poller is proposed from a URL, fails, and is reactivated', async ({ page
   await expect(page.getByRole('list', { name: 'Messages' }).getByRole('listitem')).toHaveCount(6)
   await page.getByText('Advanced').click()
   await page.getByLabel('Retries').fill('1')
+  await page.getByLabel('Delay (ms)').fill('300000')
   await checkPage(page, 'poller-new')
 
   await page.getByLabel('Token parameter').fill('wrong')
@@ -90,7 +91,7 @@ test('a poller is proposed from a URL, fails, and is reactivated', async ({ page
   await page.getByLabel('Token parameter').fill('pageToken')
   endpoint.answer = () => ({ body: '<html>Closed for maintenance</html>' })
   await click(page, 'Create and start')
-  await expect(page.getByText(/It tries again in \d+ s/)).toBeVisible()
+  await expect(page.getByText(/It tries again in \d+ min/)).toBeVisible()
   await checkPage(page, 'poller-failing')
   await click(page, 'Poll now')
   await expect(page.getByText('It deactivated itself after 2 failures in a row')).toBeVisible()

@@ -19,7 +19,7 @@ test('every item arrives once and in order through kill -9 of the worker and an 
   onTestFinished(() => redis.disconnect())
   const millrace = await startMillrace({ DATABASE_URL: await newDatabase(), REDIS_URL: redisUrl.href })
 
-  // Each kill comes as a page is asked for, while those before it are being committed.
+  // Each kill comes as a page is asked for, when those before it are not all committed.
   const killAt = [2_000, 5_000, 8_000]
   const page = simulator.cases.page.bind(simulator.cases)
   const flushes = []

@@ -13,7 +13,7 @@ export async function startPoller(millrace, settings) {
   const name = uniqueName('poller')
   const path = `/pollers/${name}`
   const put = (changes) =>
-    millrace.request(`PUT ${path}`, { topic: name, delayMs: 30, ...settings, ...changes })
+    millrace.request(`PUT ${path}`, { topic: name, delayMs: 10, ...settings, ...changes })
   const created = await put()
   expect(created.status, created.body.detail).toBe(200)
   const read = () => millrace.api(`GET ${path}`)

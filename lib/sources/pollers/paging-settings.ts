@@ -115,7 +115,7 @@ const cursorFields = {
     placeholder: 'None',
   }),
 }
-const lookback = z.number().min(0).max(1e9).default(1)
+const lookback = z.number().min(0).max(1e9).optional()
 
 export const incremental = z
   .discriminatedUnion('type', [
@@ -139,6 +139,7 @@ export const incremental = z
           }),
         lookback: lookback.meta({
           title: 'Lookback (s)',
+          placeholder: '60, or 1 without paging',
           description: 'Read again each time, for items that appear late. Repeats are left out.',
         }),
       })
@@ -149,6 +150,7 @@ export const incremental = z
         ...cursorFields,
         lookback: lookback.meta({
           title: 'Lookback',
+          placeholder: '1',
           description: 'How far below the cursor to read again. Repeats are left out.',
         }),
       })

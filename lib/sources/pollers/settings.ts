@@ -10,7 +10,8 @@ export const DEFAULT_DELAY_MS = 5_000
 export const delayMs = z.number().int().min(1).max(2_000_000_000)
 
 const withoutPreset = { onlyWhen: { preset: ['none'] } }
-const whenPosting = { onlyWhen: { preset: ['none'], method: ['POST'] }, advanced: true }
+const under = (section: string) => ({ advanced: true, section })
+const whenPosting = { onlyWhen: { preset: ['none'], method: ['POST'] }, ...under('Requests') }
 const waterMark = z.number().int().min(0).max(1e12)
 
 const fields = {
@@ -56,14 +57,20 @@ const fields = {
     fixed: true,
     advanced: true,
   }),
-  itemLimit: z.number().int().min(1).max(100_000).default(100).meta({
-    title: 'Items a page',
-    description: 'Sent in the page size parameter.',
-    advanced: true,
-  }),
+  itemLimit: z
+    .number()
+    .int()
+    .min(1)
+    .max(100_000)
+    .default(100)
+    .meta({
+      title: 'Items a page',
+      description: 'Sent in the page size parameter.',
+      ...under('Requests'),
+    }),
   limitParam: parameterName
     .optional()
-    .meta({ title: 'Page size parameter', placeholder: 'None', advanced: true, ...withoutPreset }),
+    .meta({ title: 'Page size parameter', placeholder: 'None', ...under('Requests'), ...withoutPreset }),
   idPath: valuePath.optional().meta({
     title: 'Identity path',
     description: 'An item with the identity and cursor value of an earlier one is a repeat.',
@@ -81,7 +88,7 @@ const fields = {
   method: z
     .enum(['GET', 'POST'])
     .default('GET')
-    .meta({ title: 'Method', advanced: true, ...withoutPreset }),
+    .meta({ title: 'Method', ...under('Requests'), ...withoutPreset }),
   parametersIn: z
     .enum(['query', 'body'])
     .default('query')
@@ -97,54 +104,84 @@ const fields = {
     .refine(isJsonObject, 'Use a JSON object, such as {"status": "open"}')
     .default('{}')
     .meta({ title: 'Request body', multiline: true, ...whenPosting }),
-  headers: fixedHeaders.meta({ ...fixedHeaders.meta(), advanced: true }),
-  cron: z.string().trim().max(200).optional().meta({
-    title: 'Cron schedule',
-    description: 'Polls at these times, such as 0 6 * * 1-5, and not after each delay.',
-    placeholder: 'None',
-    advanced: true,
-  }),
+  headers: fixedHeaders.meta({ ...fixedHeaders.meta(), ...under('Requests') }),
+  cron: z
+    .string()
+    .trim()
+    .max(200)
+    .optional()
+    .meta({
+      title: 'Cron schedule',
+      description: 'Polls at these times, such as 0 6 * * 1-5, and not after each delay.',
+      placeholder: 'None',
+      ...under('Schedule and backoff'),
+    }),
   timeZone: z
     .string()
     .refine(isTimeZone, 'Use a time zone such as Europe/Brussels')
     .default('UTC')
-    .meta({ title: 'Time zone', description: 'Of the cron schedule.', advanced: true }),
-  backoffBase: z.number().positive().max(1e6).default(10).meta({
-    title: 'Backoff base',
-    description: 'After failure e in a row, it waits delay × base × e^exponent.',
-    advanced: true,
-  }),
-  backoffExponent: z.number().min(0).max(10).default(3).meta({ title: 'Backoff exponent', advanced: true }),
-  backoffMaxRetries: z.number().int().min(0).max(1_000).default(10).meta({
-    title: 'Retries',
-    description: 'When the last has failed too, the poller deactivates itself.',
-    advanced: true,
-  }),
-  highWater: waterMark.min(1).optional().meta({
-    title: 'High water mark',
-    description: 'It holds off once a subscription of its topic is this many messages behind.',
-    placeholder: 'None',
-    advanced: true,
-  }),
+    .meta({ title: 'Time zone', description: 'Of the cron schedule.', ...under('Schedule and backoff') }),
+  backoffBase: z
+    .number()
+    .positive()
+    .max(1e6)
+    .default(10)
+    .meta({
+      title: 'Backoff base',
+      description: 'After failure e in a row, it waits delay × base × e^exponent.',
+      ...under('Schedule and backoff'),
+    }),
+  backoffExponent: z
+    .number()
+    .min(0)
+    .max(10)
+    .default(3)
+    .meta({ title: 'Backoff exponent', ...under('Schedule and backoff') }),
+  backoffMaxRetries: z
+    .number()
+    .int()
+    .min(0)
+    .max(1_000)
+    .default(10)
+    .meta({
+      title: 'Retries',
+      description: 'When the last has failed too, the poller deactivates itself.',
+      ...under('Schedule and backoff'),
+    }),
+  highWater: waterMark
+    .min(1)
+    .optional()
+    .meta({
+      title: 'High water mark',
+      description: 'It holds off once a subscription of its topic is this many messages behind.',
+      placeholder: 'None',
+      ...under('Water marks'),
+    }),
   lowWater: waterMark.optional().meta({
     title: 'Low water mark',
     description: 'It goes on once none is further behind than this.',
     placeholder: '80% of the high one',
-    advanced: true,
+    ...under('Water marks'),
   }),
-  timeoutMs: z.number().int().min(1).max(600_000).optional().meta({
-    title: 'Timeout (ms)',
-    description: 'For one whole page.',
-    placeholder: '30000, or 5000 for DOSIS',
-    advanced: true,
-  }),
+  timeoutMs: z
+    .number()
+    .int()
+    .min(1)
+    .max(600_000)
+    .optional()
+    .meta({
+      title: 'Timeout (ms)',
+      description: 'For one whole page.',
+      placeholder: '30000, or 5000 for DOSIS',
+      ...under('Requests'),
+    }),
   maxPageMiB: z
     .number()
     .int()
     .min(1)
     .max(64)
     .default(16)
-    .meta({ title: 'Largest page (MiB)', advanced: true }),
+    .meta({ title: 'Largest page (MiB)', ...under('Requests') }),
 }
 
 export const pollerFields = z.strictObject(fields)

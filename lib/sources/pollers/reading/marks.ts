@@ -30,10 +30,14 @@ export function sendMark(cursor: Incremental, mark: string): { text: string; isN
   return { text: { iso: `${local}Z`, local, date: local.slice(0, 10) }[cursor.format], isNumber: false }
 }
 
-export const lookBack = (cursor: Incremental, mark: string): string =>
-  new Big(mark)
-    .minus(cursor.type === 'number' ? cursor.lookback : Math.ceil(cursor.lookback * 1000))
-    .toFixed()
+/** Without paging, all of the lookback must fit on one page, so its default is short. */
+export function lookBack(cursor: Incremental, mark: string, isPaged: boolean): string {
+  const span =
+    cursor.type === 'number'
+      ? (cursor.lookback ?? 1)
+      : Math.ceil(1000 * (cursor.lookback ?? (isPaged ? 60 : 1)))
+  return new Big(mark).minus(span).toFixed()
+}
 
 export const later = (a: string | undefined, b: string): string =>
   a !== undefined && new Big(a).gt(b) ? a : b

@@ -54,7 +54,7 @@ function advanceCursor(plan: Plan, position: Position, pages: number): ReturnTyp
   if (mayHaveMissed && position.unconfirmed === undefined)
     return { position: { ...start, unconfirmed: mark }, next: 'sweep' }
 
-  const floor = later(position.floor, lookBack(cursor, mark))
+  const floor = later(position.floor, lookBack(cursor, mark, paging.type !== 'none'))
   // Without paging, the cursor is what leads to the next page.
   const leadsOn = paging.type === 'none' && cursor.param !== undefined && mark === position.high
   return { position: { ...start, cursor: mark, floor }, next: leadsOn ? 'sweep' : 'wait', forgetBelow: floor }

@@ -18,21 +18,26 @@ import {
   savePosition,
 } from './poll-rows'
 
-/** How far reading may run ahead of the commits, and how much one statement appends. */
-const BYTES_AT_ONCE = 4 * 1024 * 1024
-const ITEMS_AT_ONCE = 5_000
+/** How far reading may run ahead of the commits. Shares are of this. */
+const AHEAD = { bytes: 8 * 1024 * 1024, items: 10_000 }
+/** A commit costs as much as several small pages, so in a backlog a page waits for others. */
+const GATHER = { ms: 50, share: 0.2 }
+/** Encoding more at once would hold up the worker's other duties. */
+const SHARE_A_STATEMENT = 0.5
 const SHOWN_CURSOR_LENGTH = 500
 
-/** Commits pages while the next are fetched. Those that arrive during one commit share the next. */
+/** Commits pages while the next are fetched. Pages that come close together share a commit. */
 export class Committer {
   record: PollRecord
-  /** Failures in a row. A page that only repeats what is known does not end them, or a later page could fail for ever. */
+  /** Failures in a row. A page of repeats does not end them, or a later page could fail for ever. */
   errors: number
   isRecorded = false
   private waiting: Step[] = []
   private waitingShare = 0
   private underWay: Promise<void> | undefined
   private fault: unknown
+  private timer: NodeJS.Timeout | undefined
+  private isUrgent = false
 
   constructor(
     private readonly runtime: Runtime,
@@ -50,18 +55,28 @@ export class Committer {
     if (this.fault) throw this.fault
     this.waiting.push(step)
     for (const item of step.items) this.waitingShare += shareOf(item)
-    this.commitWaiting()
+    this.timer ??= setTimeout(this.hurry, GATHER.ms)
+    if (this.waitingShare >= GATHER.share) this.hurry()
     if (this.waitingShare >= 1) await this.underWay
   }
 
   /** Resolves when everything is committed. */
   async flush(): Promise<void> {
+    this.hurry()
     while (this.underWay) await this.underWay
     if (this.fault) throw this.fault
   }
 
+  private readonly hurry = (): void => {
+    this.isUrgent = this.waiting.length > 0
+    this.commitWaiting()
+  }
+
   private commitWaiting(): void {
-    if (this.underWay || this.waiting.length === 0) return
+    if (this.underWay || this.fault || !this.isUrgent) return
+    clearTimeout(this.timer)
+    this.timer = undefined
+    this.isUrgent = false
     const steps = this.waiting
     this.waiting = []
     this.waitingShare = 0
@@ -125,11 +140,12 @@ export class Committer {
   }
 }
 
-const shareOf = ({ body }: Item) => Math.max(body.length / BYTES_AT_ONCE, 1 / ITEMS_AT_ONCE)
+const shareOf = ({ body }: Item) => Math.max(body.length / AHEAD.bytes, 1 / AHEAD.items)
 
 function* slicesOf(items: Item[]): Generator<Item[]> {
   for (let start = 0, end = 0; start < items.length; start = end) {
-    for (let share = 0; end < items.length && share < 1.5; end++) share += shareOf(items[end] as Item)
+    for (let share = 0; end < items.length && share < SHARE_A_STATEMENT; end++)
+      share += shareOf(items[end] as Item)
     yield items.slice(start, end)
   }
 }

@@ -29,7 +29,9 @@ export interface Claim {
   lastStatus: number | null
   held: boolean
   defaultDelayMs: number
-  dueInMs: number
+  /** In milliseconds since 1970, on PostgreSQL's clock. */
+  dueAt: number
+  claimedAt: number
 }
 
 export const findDue = prepared<{ id: number; epoch: number }>(
@@ -43,7 +45,8 @@ const claim = prepared<Claim>(
    WHERE id = ANY(ARRAY(SELECT id FROM poller WHERE id = ANY($1) AND ${IS_DUE} FOR NO KEY UPDATE SKIP LOCKED))
    RETURNING id, epoch, revision, name, topic AS "topicName", sealed_settings AS "sealedSettings", position, errors,
      (last_error->>'status')::int AS "lastStatus", held, ${DELAY_MS} AS "defaultDelayMs",
-     (extract(epoch FROM next_poll_at - clock_timestamp()) * 1000)::float8 AS "dueInMs",
+     (extract(epoch FROM next_poll_at) * 1000)::float8 AS "dueAt",
+     (extract(epoch FROM clock_timestamp()) * 1000)::float8 AS "claimedAt",
      (SELECT json_build_object('id', id, 'name', name, 'queues', queues, 'delayed', delayed)
       FROM topic WHERE name = p.topic) AS topic`,
 )
@@ -66,7 +69,14 @@ export class Lease {
   private deadline = 0
   private timer: NodeJS.Timeout | undefined
 
+  private readonly since = performance.now()
+
   constructor(readonly claim: Claim) {}
+
+  /** PostgreSQL's time, whatever this machine's clock says. */
+  now(): number {
+    return Math.floor(this.claim.claimedAt + performance.now() - this.since)
+  }
 
   /** Whether another request may begin. */
   get isGood(): boolean {

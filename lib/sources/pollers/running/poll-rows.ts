@@ -53,13 +53,13 @@ export const savePosition = prepared<{ id: number }>(
    WHERE ${FENCE} RETURNING id`,
 )
 
-/** $4 is the wait, $5 the failures in a row, $6 whether it is held, $7 the failure, and $8 whether it polled. */
+/** $4 is the wait, $5 the failures in a row, $6 whether it is held, $7 the failure, $8 whether it polled, and $9 a cron time. */
 export const finishPoll = prepared<{ asked: boolean }>(
   'finish-poll',
   `UPDATE poller SET lease_until = NULL, errors = $5, held = $6, last_error = coalesce($7, last_error),
      status = CASE WHEN $4::float8 IS NULL THEN 'deactivated' ELSE status END,
      last_poll_at = CASE WHEN $8 THEN now() ELSE last_poll_at END,
-     next_poll_at = CASE WHEN asked THEN now() ELSE now() + coalesce($4, 0) * interval '1 millisecond' END
+     next_poll_at = CASE WHEN asked THEN now() ELSE coalesce($9, now() + coalesce($4, 0) * interval '1 millisecond') END
    WHERE ${FENCE} RETURNING asked`,
 )
 

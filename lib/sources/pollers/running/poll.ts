@@ -30,16 +30,17 @@ export interface PollHost {
 
 interface Outcome {
   waitMs: number
+  /** For a cron schedule: the time itself, as `waitMs` would drift by the time that it takes to store it. */
+  at?: Date | undefined
   held?: true
 }
 
 /** Makes one poll and gives up its lease. Resolves to the time until the next. */
 export async function runPoll(host: PollHost, lease: Lease): Promise<number> {
   const { claim } = lease
-  const dueAt = performance.now() + claim.dueInMs
   let disturbed = false
   // A timer may fire a little early.
-  while (!disturbed && performance.now() < dueAt) disturbed = await lease.bell.wait(dueAt - performance.now())
+  while (!disturbed && lease.now() < claim.dueAt) disturbed = await lease.bell.wait(claim.dueAt - lease.now())
   const waitMs = disturbed || !lease.isGood ? undefined : await new Poll(host, lease).run()
   if (waitMs === undefined) await releaseLease(host.runtime.sql, claim.id, claim.epoch)
   return waitMs ?? 0
@@ -63,8 +64,8 @@ class Poll {
   async run(): Promise<number | undefined> {
     const { committer, lease } = this
     try {
-      const { waitMs, held = false } = await this.readPages().finally(() => committer.flush())
-      const state = [waitMs, committer.errors, held, null, committer.record.pages > 0]
+      const { waitMs, at, held = false } = await this.readPages().finally(() => committer.flush())
+      const state = [waitMs, committer.errors, held, null, committer.record.pages > 0, at]
       const [finished] = await finishPoll(this.host.runtime.sql, ...fenceOf(lease.claim), ...state)
       return finished && (finished.asked ? 0 : waitMs)
     } catch (error) {
@@ -95,7 +96,9 @@ class Poll {
       if (step.next === 'sweep') return { waitMs: 0 }
       if (step.next === 'wait') {
         await committer.flush()
-        return { waitMs: waitAfterEnd(this.timing, Date.now(), retryAfterMs(answer.headers)) }
+        const now = lease.now()
+        const waitMs = waitAfterEnd(this.timing, now, retryAfterMs(answer.headers))
+        return { waitMs, at: plan.cron ? new Date(now + waitMs) : undefined }
       }
       position = step.position
       room -= step.items.length
@@ -124,7 +127,16 @@ class Poll {
     const waitMs = waitAfterFailure(this.timing, errors, retryAfterMs)
     const lastError = { time: new Date().toISOString(), cause, status, poll: claim.epoch }
     return transaction(this.host.runtime.sql, async (sql) => {
-      const [finished] = await finishPoll(sql, ...fenceOf(claim), waitMs, errors, false, lastError, true)
+      const [finished] = await finishPoll(
+        sql,
+        ...fenceOf(claim),
+        waitMs,
+        errors,
+        false,
+        lastError,
+        true,
+        null,
+      )
       if (!finished) return undefined
       await savePoll(sql, claim, { ...record, cause, answer }, !isRecorded)
       if (waitMs !== undefined) return finished.asked ? 0 : waitMs

@@ -80,7 +80,8 @@ export function propose(sample: Sample): Record<string, unknown> | undefined {
   const index = field(/^index$/i, Number.isInteger)
   const paging = proposePaging(sample, values, inQuery) ?? (index && { type: 'index', path: index.path })
   const isTime = (value: unknown) => typeof value === 'string' && ISO_TIME.test(value)
-  const time = field(CHANGED, isTime) ?? field(ARRIVED, isTime)
+  // A time of arrival would hide later changes, so it serves only where the URL filters by time.
+  const time = field(CHANGED, isTime) ?? (inQuery(SINCE) && field(ARRIVED, isTime))
   const sequence = field(SEQUENCE, Number.isInteger)
   const cursor = paging?.type === 'index' ? undefined : (time ?? sequence)
   const [sinceParam, since] = inQuery(SINCE) ?? []
