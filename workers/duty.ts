@@ -1,10 +1,11 @@
-import { type Processor, Queue, Worker } from 'bullmq'
+import { type Job, type Processor, Queue, Worker } from 'bullmq'
 import { Bell } from '@/lib/platform/bell'
 import { logger, warnSparingly } from '@/lib/platform/logger'
 import { isUnavailable } from '@/lib/platform/postgres'
 import { Problem } from '@/lib/platform/problem'
 import { connectRedis, reportRedisError } from '@/lib/platform/redis'
 import type { Runtime } from '@/lib/platform/runtime'
+import { JobLog } from '@/lib/workers/job-log'
 
 const RECONCILE_MS = 1_000
 const LOOKUP_GAP_MS = 5
@@ -34,9 +35,12 @@ export function openQueue<Data>(
     defaultJobOptions,
     skipVersionCheck: true,
   })
+  const log = new JobLog(name)
   const underWay = new Set<Promise<unknown>>()
   const run: Processor<Data> = async (...args) => {
-    const job = processor(...args).catch((error) => reportFailure(name, error))
+    const job = log
+      .follow(subjectOf(args[0]), () => processor(...args))
+      .catch((error) => reportFailure(name, error))
     underWay.add(job)
     await job
     underWay.delete(job)
@@ -53,6 +57,8 @@ export function openQueue<Data>(
     },
   }
 }
+
+const subjectOf = ({ name, data }: Job) => String(data?.id ?? name)
 
 export function reportFailure(name: string, error: unknown): void {
   if (isUnavailable(error)) warnSparingly('PostgreSQL is not answering', error)

@@ -1,3 +1,5 @@
+import { evaluateAlerts, sweepOldAlerts } from '@/lib/alerts/evaluate'
+import { sendNotices } from '@/lib/alerts/notices'
 import { applyRetention } from '@/lib/delivery/retention'
 import { SAMPLE_SECONDS, takeSample } from '@/lib/delivery/samples'
 import { sweepDeletedTopics } from '@/lib/log/deleted-topics'
@@ -6,6 +8,8 @@ import { sweepAbandonedStages } from '@/lib/log/stage'
 import { reportRedisError } from '@/lib/platform/redis'
 import type { Runtime } from '@/lib/platform/runtime'
 import { sweepUnfinishedFiles } from '@/lib/platform/stored-files'
+import { sweepPullRows } from '@/lib/sinks/pull/offer-rows'
+import { sweepProcesses } from '@/lib/workers/heartbeat'
 import { openQueue, type StartDuty } from './duty'
 
 const RESTORE_MS = 5_000
@@ -17,11 +21,16 @@ const CHORES: Record<
   sample: { everySeconds: SAMPLE_SECONDS, run: ({ sql }) => takeSample(sql) },
   retention: { everySeconds: 5, run: ({ sql }, stopping) => applyRetention(sql, stopping) },
   'deleted-topics': { everySeconds: 5, run: ({ sql }, stopping) => sweepDeletedTopics(sql, stopping) },
+  alerts: { everySeconds: 5, run: evaluateAlerts },
+  notices: { everySeconds: 5, run: sendNotices },
+  'pull-offers': { everySeconds: 30, run: ({ sql }) => sweepPullRows(sql) },
   sweep: {
     everySeconds: 60,
     async run({ sql }, stopping) {
       await sweepAbandonedStages(sql)
       await sweepUnfinishedFiles(sql)
+      await sweepOldAlerts(sql)
+      await sweepProcesses(sql)
       while (!stopping.aborted && (await sweepExpiredKeys(sql)));
     },
   },

@@ -4,6 +4,7 @@ import { logger } from '@/lib/platform/logger'
 import { messageOf } from '@/lib/platform/problem'
 import { openRuntime } from '@/lib/platform/runtime'
 import { type Connections, readSettings } from '@/lib/platform/settings'
+import { startHeartbeat } from '@/lib/workers/heartbeat'
 import { startDatasets } from './datasets'
 import { startDelayed } from './delayed'
 import { startDelivery } from './deliver'
@@ -39,8 +40,10 @@ const runtime = await openRuntime(connections as Connections).catch((error) => {
   process.exit(1)
 })
 const duties = DUTIES.map((start) => start(runtime, stop.signal))
+const heartbeat = await startHeartbeat(runtime, { role: 'worker' })
 process.send?.('working')
 
 await stopped
 await Promise.all(duties.map((duty) => duty.close()))
+await heartbeat.stop()
 process.exit()

@@ -4,6 +4,7 @@ import { links } from '@/components/api/links'
 import { CodeBlock } from '@/components/ui/code'
 import { counted, formatBytes, formatCount, formatTime, indentJson } from '@/components/ui/format'
 import { Facts } from '@/components/ui/page'
+import { Origin } from './origin'
 
 export type Message = Omit<Answer<'GET /messages/{id}'>, 'topic'>
 
@@ -38,6 +39,12 @@ export function MessageDetail({ message, topic }: { message: Message; topic: str
               </Link>
             ),
           ],
+          [
+            'Delivery',
+            <Link key="trace" href={links.trace(message.id)} className="link text-accent">
+              Trace this message
+            </Link>,
+          ],
           ['Hops', message.hops > 0 ? `${counted(message.hops, 'topic')} before this one` : null],
           [
             'Content',
@@ -56,17 +63,4 @@ export function MessageDetail({ message, topic }: { message: Message; topic: str
       />
     </div>
   )
-}
-
-function Origin({ origin }: Pick<Message, 'origin'>) {
-  if (origin?.type === 'kbart') {
-    return (
-      <Link href={links.upload(String(origin.upload))} className="link text-accent">
-        {origin.line ? `Line ${origin.line} of a` : 'A'} KBART upload
-      </Link>
-    )
-  }
-  if (origin?.type === 'delayed')
-    return `Delayed message ${origin.id}, occurrence ${Number(origin.occurrence) + 1}`
-  return origin?.type === 'api' ? `The API, by ${origin.by}` : 'Unknown'
 }

@@ -13,8 +13,8 @@ type Series = [key: Exclude<keyof Point, 'time'>, label: string, colour: string]
 const THROUGHPUT: Series[] = [
   ['published', 'Published', 'var(--color-muted)'],
   ['delivered', 'Delivered', 'var(--color-accent)'],
-  ['failures', 'Failed attempts', 'var(--color-bad)'],
 ]
+const FAILURES: Series[] = [['failures', 'Failed attempts', 'var(--color-bad)']]
 const LAG: Series[] = [['lag', 'Waiting', 'var(--color-warn)']]
 const AXIS = { tickLine: false, axisLine: false, tick: { fill: 'var(--color-muted)', fontSize: 11 } }
 const TOOLTIP = {
@@ -24,10 +24,19 @@ const TOOLTIP = {
   fontSize: 12,
 }
 
+const DAY_MS = 86_400_000
+
+// A few failures an hour would be a flat line by the second.
+const perMinute = (point: Point) => ({ ...point, failures: point.failures * 60 })
+
 export function Charts() {
   const url = useUrlState()
   const minutes = url.get('minutes') ?? '15'
-  const query = useApi('GET /overview/chart', { query: { minutes } }, { every: 3_000 })
+  const query = useApi(
+    'GET /overview/chart',
+    { query: { minutes } },
+    { every: Number(minutes) > 60 ? 30_000 : 3_000 },
+  )
   const period = (
     <Choice
       label="Period"
@@ -35,8 +44,8 @@ export function Charts() {
       options={[
         ['15', '15 min'],
         ['60', '1 h'],
-        ['360', '6 h'],
         ['1440', '24 h'],
+        ['10080', '7 days'],
       ]}
       onChange={(chosen) => url.set({ minutes: chosen })}
     />
@@ -45,9 +54,10 @@ export function Charts() {
     <Card title="Traffic" actions={period} padded>
       <Loaded query={query}>
         {({ points }) => (
-          <div className="grid gap-6 lg:grid-cols-2">
+          <div className="grid gap-6 lg:grid-cols-3">
             <Chart title="Throughput, a second" series={THROUGHPUT} points={points} />
             <Chart title="Lag, in messages" series={LAG} points={points} />
+            <Chart title="Failures, a minute" series={FAILURES} points={points.map(perMinute)} />
           </div>
         )}
       </Loaded>
@@ -59,7 +69,9 @@ function Chart({ title, series, points }: { title: string; series: Series[]; poi
   const data = points.map((point) => ({ ...point, time: Date.parse(point.time) }))
   const span = (data.at(-1)?.time ?? 0) - (data[0]?.time ?? 0)
   const clock = (time: number) =>
-    new Date(time).toLocaleTimeString('en-GB', { timeStyle: span < 600_000 ? 'medium' : 'short' })
+    span > 1.5 * DAY_MS
+      ? new Date(time).toLocaleString('en-GB', { weekday: 'short', hour: '2-digit', minute: '2-digit' })
+      : new Date(time).toLocaleTimeString('en-GB', { timeStyle: span < 600_000 ? 'medium' : 'short' })
   return (
     <figure className="min-w-0">
       <figcaption className="mb-2 flex flex-wrap items-center gap-x-3 text-xs text-muted">

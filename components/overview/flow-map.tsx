@@ -3,10 +3,12 @@ import type { ReactNode } from 'react'
 import type { Answer } from '@/components/api/client'
 import { links } from '@/components/api/links'
 import { StateBadge } from '@/components/subscriptions/status'
-import { counted } from '@/components/ui/format'
+import { Badge } from '@/components/ui/badge'
+import { counted, formatCount } from '@/components/ui/format'
 import { Card } from '@/components/ui/page'
 
 type Flow = Answer<'GET /overview'>['flow']
+type Source = Flow['topics'][number]['sources'][number]
 
 interface Node {
   id: string
@@ -23,23 +25,49 @@ interface Edge {
 }
 
 const ROW_PIXELS = 60
-const SOURCE_PAGES: Record<string, [note: string, href: string]> = {
-  api: ['API', '/settings'],
-  kbart: ['Files', '/kbart'],
-  delayed: ['API', '/topics'],
-  topic: ['Subscriptions', '/groups'],
+const SOURCE_KINDS: Record<Source['type'], [note: string, list: string, pageOf?: (name: string) => string]> =
+  {
+    api: ['API', '/settings'],
+    kbart: ['Files', '/kbart'],
+    delayed: ['API', '/topics'],
+    topic: ['Topic', '/topics', links.topic],
+    poller: ['Poller', '/pollers', links.poller],
+    dataset: ['Dataset', '/datasets', links.dataset],
+    kafka: ['Kafka source', '/kafka', links.kafkaSource],
+  }
+const SOURCE_STATES = {
+  paused: <Badge>Paused</Badge>,
+  troubled: <Badge tone="bad">Trouble</Badge>,
+  fine: undefined,
+}
+
+function sourceNode({ type, name, state, others }: Source, topic: string): Node {
+  const [note, list, pageOf] = SOURCE_KINDS[type]
+  if (others === 0)
+    return {
+      id: `${type} ${name}`,
+      label: name,
+      note,
+      href: pageOf?.(name) ?? list,
+      badge: SOURCE_STATES[state],
+    }
+  return {
+    id: `${type} ${name} ${topic}`,
+    label: `${name} and ${formatCount(others)} more`,
+    note: `${note}s`,
+    href: list,
+    badge: SOURCE_STATES[state],
+  }
 }
 
 export function FlowMap({ flow: { topics, subscriptions } }: { flow: Flow }) {
-  const feeds = topics.flatMap(({ name, active, sources }) =>
-    sources.map((source) => ({ source, from: `${source.type} ${source.name}`, to: name, active })),
+  const feeds = topics.flatMap(({ name, sources }) =>
+    sources.map((source) => {
+      const node = sourceNode(source, name)
+      return { node, from: node.id, to: name, active: source.active }
+    }),
   )
-  const sourceNodes = [...new Map(feeds.map(({ from, source }) => [from, source]))].map(
-    ([id, { type, name }]): Node => {
-      const [note, href] = SOURCE_PAGES[type] ?? [type, '/topics']
-      return { id, label: name, note, href }
-    },
-  )
+  const sourceNodes = [...new Map(feeds.map(({ node }) => [node.id, node])).values()]
   const topicNodes = topics.map(
     ({ name, messages }): Node => ({
       id: name,

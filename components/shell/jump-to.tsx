@@ -11,7 +11,12 @@ import { SECTIONS } from './navigation'
 type Hit = Answer<'GET /search'>['items'][number]
 
 const PAGES = SECTIONS.flatMap(({ items }) => items).map(({ label, href }) => ({ kind: 'page', label, href }))
-const hrefOf = ({ kind, path: [first = '', second = ''] }: Hit) => links[kind](first, second)
+const KINDS: Partial<Record<Hit['kind'], string>> = {
+  kafkaSource: 'Kafka source',
+  alertChannel: 'Alert channel',
+}
+const hrefOf = ({ kind, path: [first = '', second = ''] }: Hit) =>
+  kind === 'alertChannel' ? `/alerts?view=channels&search=${first}` : links[kind](first, second)
 
 /** Ctrl-K. */
 export function JumpTo() {
@@ -47,8 +52,12 @@ function Palette({ onClose }: { onClose(): void }) {
   const found = useApi('GET /search', { query: { text } }, { every: false, enabled: text.trim() !== '' })
   const hits = text.trim() ? (found.data?.items ?? []) : []
   const results = [
-    ...hits.map((hit) => ({ ...hit, href: hrefOf(hit) })),
+    ...hits.map((hit) => ({ ...hit, kind: KINDS[hit.kind] ?? hit.kind, href: hrefOf(hit) })),
     ...PAGES.filter(({ label }) => label.toLowerCase().includes(text.trim().toLowerCase())),
+    // Only once the names are in, or a quick Enter would trace what was meant as a name.
+    ...(text.trim() && !found.isFetching
+      ? [{ kind: 'trace', label: `Trace “${text.trim()}”`, href: links.trace(text.trim()) }]
+      : []),
   ]
   const selected = results.find(({ href }) => href === chosen) ?? results[0]
   return (
@@ -58,7 +67,7 @@ function Palette({ onClose }: { onClose(): void }) {
           value={text}
           onValueChange={setText}
           maxLength={200}
-          placeholder="A name, or a message id"
+          placeholder="A name, a message id, or a value to trace"
           className="control"
         />
         <Command.List className="mt-2 max-h-80 overflow-y-auto">
@@ -77,9 +86,7 @@ function Palette({ onClose }: { onClose(): void }) {
             </Command.Item>
           ))}
         </Command.List>
-        {results.length === 0 && !found.isFetching && (
-          <p className="py-4 text-center text-muted">{found.error?.message ?? 'Nothing by that name.'}</p>
-        )}
+        {found.error && <p className="py-4 text-center text-muted">{found.error.message}</p>}
       </Command>
     </Dialog>
   )

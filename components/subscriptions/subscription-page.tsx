@@ -1,7 +1,8 @@
 'use client'
 
-import { Pencil } from 'lucide-react'
+import { Bell, Pencil } from 'lucide-react'
 import Link from 'next/link'
+import { ThresholdsButton } from '@/components/alerts/thresholds-dialog'
 import type { Answer } from '@/components/api/client'
 import { useApi } from '@/components/api/hooks'
 import { links } from '@/components/api/links'
@@ -59,6 +60,9 @@ export function SubscriptionPage(params: { group: string; topic: string }) {
           <>
             <DeleteSubscriptionButton progress={query.data} />
             <ResetButton progress={query.data} />
+            <ThresholdsButton group={group}>
+              <Bell /> Alerts
+            </ThresholdsButton>
             <ButtonLink href={`${links.subscription(group, topic)}/edit`}>
               <Pencil /> Edit
             </ButtonLink>

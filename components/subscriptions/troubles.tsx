@@ -35,7 +35,15 @@ export function Troubles({ progress, named }: { progress: Progress; named?: bool
         </Notice>
       )}
       {state === 'stalled' && (
-        <Notice tone="bad" title={`${prefix}No worker has taken this up`}>
+        <Notice
+          tone="bad"
+          title={`${prefix}No worker has taken this up`}
+          action={
+            <ButtonLink small href="/workers">
+              See the workers
+            </ButtonLink>
+          }
+        >
           {waiting} waiting. Check that Redis is running, and read the server's log.
         </Notice>
       )}

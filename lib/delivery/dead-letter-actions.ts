@@ -9,6 +9,7 @@ import { auditSubscription } from './audit'
 import { SELECTED, type Selection, unknownDeadLetter, valuesOf } from './dead-letters'
 import { SUBSCRIPTION_CHANGED } from './hints'
 import { AGAIN } from './machine/lane-name'
+import { markDiscarded } from './store/marks'
 
 const NAMED_IN_AUDIT = 100
 const RETRY = `INSERT INTO retry (subscription_id, queue, "offset", lane, due_at, attempts, message, message_time, adopted)
@@ -40,24 +41,24 @@ export async function resendEdited(
   }
   const message = encodeCopy(parseSingle(body, { envelope, key, keyPath: undefined }))
   const store = (sql: Sql) => sql.query('UPDATE dead_letter SET message = $2 WHERE id = $1', [id, message])
-  const action = { verb: 'resend-edited', first: store, followedBy: RETRY }
+  const action = { verb: 'resend-edited', first: store, followedBy: [RETRY] }
   if ((await removeDeadLetters(runtime, { ids: [id], search: '' }, action)) === 0) throw unknownDeadLetter(id)
 }
 
 /** Each gets fresh retries, and keeps its id and its past attempts. Returns how many. */
 export const resendDeadLetters = (runtime: Runtime, selection: Selection) =>
-  removeDeadLetters(runtime, selection, { verb: 'resend', followedBy: RETRY })
+  removeDeadLetters(runtime, selection, { verb: 'resend', followedBy: [RETRY] })
 
 /** They count as skipped. Returns how many. */
 export const discardDeadLetters = (runtime: Runtime, selection: Selection) =>
-  removeDeadLetters(runtime, selection, { verb: 'discard', followedBy: SKIP })
+  removeDeadLetters(runtime, selection, { verb: 'discard', followedBy: [SKIP, markDiscarded('removed')] })
 
 interface Action {
   /** For the audit log. */
   verb: string
   first?(sql: Sql): Promise<unknown>
-  /** SQL over the rows in `removed`. */
-  followedBy: string
+  /** Statements over the rows in `removed`. */
+  followedBy: string[]
 }
 
 interface Removed {
@@ -84,7 +85,7 @@ async function removeDeadLetters(
     await first?.(sql)
     const { rows } = await sql.query<Removed>(
       `WITH removed AS (DELETE FROM dead_letter WHERE id IN (SELECT d.id FROM ${SELECTED} AND s.id = ANY($9)) RETURNING *),
-            followed AS (${followedBy})
+            ${followedBy.map((statement, index) => `followed_${index} AS (${statement})`)}
        SELECT subscription_id AS id, (SELECT topic_id FROM subscription WHERE id = subscription_id) AS "topicId", count(*),
               to_json((array_agg(ARRAY[queue, "offset"]))[1:${NAMED_IN_AUDIT}]) AS named
        FROM removed GROUP BY 1`,

@@ -19,7 +19,11 @@ export const progressView = z.object({
     .describe(
       '"stalled" means that it has work and no worker has taken it up, and "unclaimed" that no consumer is pulling.',
     ),
-  total: z.number().describe('Since the last reset. Always delivered + filtered + lag + dead + skipped.'),
+  total: z
+    .number()
+    .describe(
+      'Since the last reset, with one more for each message sent again from a trace. Always delivered + filtered + lag + dead + skipped.',
+    ),
   delivered: z.number(),
   filtered: z.number(),
   filteredBy: z.record(z.string(), z.number()).describe('The same messages, counted by cause.'),
@@ -84,6 +88,11 @@ export const LOWEST_UNFINISHED = `LATERAL (
     (SELECT min(first_offset) FROM parked WHERE subscription_id = c.subscription_id AND queue = c.queue)) AS "offset"
 ) lowest`
 
+/** When the message at `lowest."offset"` arrived, for a subscription `s` and its cursor `c`. */
+export const OLDEST_WAITING = `(
+  SELECT time FROM batch WHERE topic_id = s.topic_id AND queue = c.queue AND end_offset > lowest."offset"
+  ORDER BY end_offset LIMIT 1)`
+
 const QUEUES = `
   SELECT json_agg(q ORDER BY queue) FROM (
     SELECT c.queue, h.first_offset AS "firstOffset", lowest."offset", h.next_offset AS "endOffset",
@@ -91,8 +100,7 @@ const QUEUES = `
         + (SELECT count(*) FROM retry WHERE subscription_id = s.id AND queue = c.queue)
         + (SELECT coalesce(sum(count), 0) FROM parked WHERE subscription_id = s.id AND queue = c.queue) AS lag,
       CASE WHEN ${IS_ACTIVE} THEN c.rate ELSE 0 END AS rate,
-      (SELECT iso(time) FROM batch WHERE topic_id = s.topic_id AND queue = c.queue AND end_offset > lowest."offset"
-       ORDER BY end_offset LIMIT 1) AS "oldestWaitingAt"
+      iso(${OLDEST_WAITING}) AS "oldestWaitingAt"
     FROM subscription s JOIN cursor c ON c.subscription_id = s.id
     JOIN queue_head h ON h.topic_id = s.topic_id AND h.queue = c.queue, ${LOWEST_UNFINISHED}
     WHERE s.id = $1) q`
@@ -105,8 +113,4 @@ export async function readProgress(sql: Sql, id: number): Promise<z.output<typeo
     [id],
   )
   return fullProgressView.parse(rows[0])
-}
-
-export async function allProgress(sql: Sql): Promise<Progress[]> {
-  return z.array(progressView).parse((await sql.query(PROGRESS)).rows)
 }

@@ -65,18 +65,21 @@ export async function resetSubscription(runtime: Runtime, subject: Subject, to: 
       `WITH ${TARGETS},
          retries AS (DELETE FROM retry r USING target t WHERE subscription_id = $1 AND r.queue = t.queue),
          parking AS (DELETE FROM parked p USING target t WHERE subscription_id = $1 AND p.queue = t.queue),
+         marks AS (DELETE FROM mark m USING target t WHERE subscription_id = $1 AND m.queue = t.queue),
          replayed AS (
            DELETE FROM dead_letter d USING target t WHERE subscription_id = $1 AND d.queue = t.queue AND d."offset" >= t."offset"),
          released AS (
            UPDATE dead_letter d SET holds_lane = false FROM target t
            WHERE subscription_id = $1 AND d.queue = t.queue AND d."offset" < t."offset" AND holds_lane)
-       UPDATE cursor c SET next_offset = t."offset", unfinished = '{}' FROM target t
+       UPDATE cursor c SET next_offset = t."offset", known_from = t."offset", unfinished = '{}' FROM target t
        WHERE subscription_id = $1 AND c.queue = t.queue`,
       [id, JSON.stringify(targets)],
     )
     // The new count begins at every cursor, with whatever is still open below it carried over.
     await sql.query(
-      `WITH restarted AS (UPDATE cursor SET start_offset = next_offset WHERE subscription_id = $1 RETURNING unfinished)
+      `WITH restarted AS (
+         UPDATE cursor SET start_offset = next_offset, known_from = coalesce(known_from, start_offset)
+         WHERE subscription_id = $1 RETURNING unfinished)
        UPDATE subscription SET carried = (SELECT sum(cardinality(unfinished)) FROM restarted)
          + (SELECT count(*) FROM retry WHERE subscription_id = $1)
          + (SELECT coalesce(sum(count), 0) FROM parked WHERE subscription_id = $1)

@@ -1,17 +1,11 @@
-import { LRUCache } from 'lru-cache'
 import { z } from 'zod'
+import type { Trouble } from '@/lib/alerts/trouble'
 import { subscriptionSummary, summarize } from '@/lib/delivery/subscriptions'
-import type { Envelope } from '@/lib/log/message'
-import { readLatest } from '@/lib/log/read'
 import type { Runtime } from '@/lib/platform/runtime'
+import { sourcesOf, sourceView } from './sources'
 
-const TOPICS = 6
+const TOPICS = 8
 const SUBSCRIPTIONS = 12
-const SAMPLED_MESSAGES = 20
-const SAMPLED_BYTES = 256 * 1024
-
-const source = z.object({ type: z.string(), name: z.string() })
-type Source = z.output<typeof source>
 
 export const flowView = z
   .object({
@@ -20,16 +14,14 @@ export const flowView = z
         name: z.string(),
         messages: z.number(),
         active: z.boolean().describe('A message arrived in the last 10 s.'),
-        sources: z.array(source).describe('Where its latest messages came from.'),
+        sources: z.array(sourceView),
       }),
     ),
     subscriptions: z.array(subscriptionSummary),
   })
-  .describe('The topics that were written to last, with their subscriptions.')
+  .describe('The topics that were written to last, with their sources and subscriptions.')
 
-const sourcesByTopic = new LRUCache<number, Source[]>({ max: 100, ttl: 15_000 })
-
-export async function readFlow(runtime: Runtime): Promise<z.output<typeof flowView>> {
+export async function readFlow(runtime: Runtime, troubles: Trouble[]): Promise<z.output<typeof flowView>> {
   const { rows } = await runtime.sql.query<{ id: number; name: string; messages: number; active: boolean }>(
     `SELECT * FROM (
        SELECT id, name, sum(next_offset - first_offset)::bigint AS messages,
@@ -46,29 +38,14 @@ export async function readFlow(runtime: Runtime): Promise<z.output<typeof flowVi
     direction: 'asc',
     tieBreak: '"group"',
   } as const
-  const [subscriptions, topics] = await Promise.all([
-    summarize(runtime, 'topic = ANY($1)', [rows.map(({ name }) => name)], page),
-    Promise.all(rows.map(async ({ id, ...topic }) => ({ ...topic, sources: await sourcesOf(runtime, id) }))),
+  // Each topic gets its first subscription before any gets a second, so none seems to have none.
+  const fairShare = `id = ANY(ARRAY(
+    SELECT s.id FROM subscription s WHERE topic_id = ANY($1)
+    ORDER BY row_number() OVER (PARTITION BY topic_id ORDER BY s.id), s.id LIMIT ${SUBSCRIPTIONS}))`
+  const [subscriptions, sources] = await Promise.all([
+    summarize(runtime, fairShare, [rows.map(({ id }) => id)], page),
+    sourcesOf(runtime, rows, troubles),
   ])
+  const topics = rows.map(({ id: _, ...topic }, index) => ({ ...topic, sources: sources[index] ?? [] }))
   return { topics, subscriptions: subscriptions.items }
-}
-
-async function sourcesOf({ sql }: Runtime, topicId: number): Promise<Source[]> {
-  const known = sourcesByTopic.get(topicId)
-  if (known) return known
-  const messages = await readLatest(sql, topicId, SAMPLED_MESSAGES, SAMPLED_BYTES)
-  const all = messages.flatMap(({ envelope }) => sourceOf(envelope) ?? [])
-  const sources = [...new Map(all.map((source) => [`${source.type} ${source.name}`, source])).values()]
-  if (sources.length > 0) sourcesByTopic.set(topicId, sources)
-  return sources
-}
-
-function sourceOf({ origin, causedBy }: Envelope): Source | undefined {
-  if (causedBy) return { type: 'topic', name: 'Other topics' }
-  if (!origin) return undefined
-  if (origin.type === 'api') return { type: 'api', name: origin.by }
-  if (origin.type === 'poller') return { type: 'poller', name: origin.poller }
-  if (origin.type === 'dataset') return { type: 'dataset', name: origin.dataset }
-  if (origin.type === 'kafka') return { type: 'kafka', name: origin.source }
-  return { type: origin.type, name: { kbart: 'KBART uploads', delayed: 'Delayed messages' }[origin.type] }
 }

@@ -1,13 +1,15 @@
 import { z } from 'zod'
-import { PROGRESS } from '@/lib/delivery/progress'
-import { subscriptionSummary, summarize } from '@/lib/delivery/subscriptions'
+import { FIRING } from '@/lib/alerts/history'
+import { alertSettings, readAlertSettings } from '@/lib/alerts/settings'
+import { findSourceTroubles } from '@/lib/alerts/source-troubles'
+import { troubleView } from '@/lib/alerts/trouble'
+import { PROGRESS, progressView } from '@/lib/delivery/progress'
 import { onlyRow } from '@/lib/platform/postgres'
 import type { Runtime } from '@/lib/platform/runtime'
-import { listUploads, uploadSummary } from '@/lib/sources/kbart/uploads'
+import { countAlive } from '@/lib/workers/processes'
 import { flowView, readFlow } from './flow'
 
-const SHOWN = 10
-const TROUBLED = `state IN ('down', 'stalled', 'unclaimed') OR dead > 0 OR (state IN ('stopped', 'retrying') AND lag > 0)`
+const SHOWN = 6
 
 const totalsView = z.object({
   topics: z.number(),
@@ -23,40 +25,62 @@ export const overviewView = z.object({
   totals: totalsView,
   attention: z.object({
     redisIsDown: z.boolean(),
-    subscriptions: z.array(subscriptionSummary),
-    heldUploads: z.array(uploadSummary),
+    noWorker: z.boolean(),
+    subscriptions: z.array(progressView),
+    troubles: z.array(troubleView).describe('Of sources, and of subscriptions that work but are behind.'),
+    failingChannels: z.array(z.object({ name: z.string(), lastError: z.string().nullable() })),
     more: z.number().describe('How many others need attention.'),
   }),
   flow: flowView,
 })
 
+/** One pass over the subscriptions gives the totals and the worst of them. */
+const SUBSCRIPTIONS = `
+  WITH progress AS MATERIALIZED (${PROGRESS}), troubled AS (
+    SELECT * FROM progress
+    WHERE state IN ('down', 'stalled', 'unclaimed') OR dead > 0 OR (state IN ('stopped', 'retrying') AND lag > 0))
+  SELECT (SELECT count(*) FROM topic) AS topics,
+    (SELECT coalesce(sum(next_offset - first_offset), 0)::bigint FROM queue_head) AS messages,
+    count(*) AS subscriptions, count(*) FILTER (WHERE running) AS running, coalesce(sum(rate), 0) AS rate,
+    coalesce(sum(lag), 0)::bigint AS lag, coalesce(sum(dead), 0)::bigint AS dead,
+    ARRAY(SELECT "group" || '/' || topic FROM troubled WHERE state NOT IN ('delivering', 'idle')) AS explained,
+    (SELECT count(*) FROM troubled) AS troubled,
+    (SELECT coalesce(json_agg(worst), '[]') FROM (
+       SELECT * FROM troubled ORDER BY running DESC, state <> 'down', dead DESC, lag DESC, id LIMIT ${SHOWN}) worst) AS worst
+  FROM progress`
+
 export async function readOverview(runtime: Runtime): Promise<z.output<typeof overviewView>> {
-  const page = { search: '', page: 1, pageSize: SHOWN }
-  const worstFirst = {
-    sort: 'running',
-    direction: 'desc',
-    tieBreak: `state <> 'down', dead DESC, lag DESC, id`,
-  } as const
-  const [totals, troubled, held, flow] = await Promise.all([
-    runtime.sql.query<z.output<typeof totalsView>>(
-      `SELECT (SELECT count(*) FROM topic) AS topics,
-              (SELECT coalesce(sum(next_offset - first_offset), 0)::bigint FROM queue_head) AS messages,
-              count(*) AS subscriptions, count(*) FILTER (WHERE running) AS running, coalesce(sum(rate), 0) AS rate,
-              coalesce(sum(lag), 0)::bigint AS lag, coalesce(sum(dead), 0)::bigint AS dead
-       FROM (${PROGRESS}) progress`,
-    ),
-    summarize(runtime, TROUBLED, [], { ...page, ...worstFirst }),
-    listUploads(runtime, { ...page, status: 'held' }),
-    readFlow(runtime),
+  const { sql, db } = runtime
+  // A source's trouble shows here even if its alert is off.
+  const { pollerSilentHours } = await readAlertSettings(sql)
+  const [subscriptions, ofSources, behind, failingChannels, alive] = await Promise.all([
+    sql.query<{ explained: string[]; troubled: number; worst: unknown[] }>(SUBSCRIPTIONS),
+    findSourceTroubles(runtime, alertSettings.parse({ pollerSilentHours })),
+    db.alert.findMany({
+      where: { ...FIRING, kind: { in: ['lag', 'oldest'] } },
+      distinct: 'subject',
+      orderBy: { id: 'asc' },
+    }),
+    db.alertChannel.findMany({
+      where: { enabled: true, failures: { gt: 0 } },
+      select: { name: true, lastError: true },
+      take: SHOWN,
+    }),
+    countAlive(sql),
   ])
+  const { explained, troubled, worst, ...totals } = onlyRow(subscriptions.rows)
+  const isExplained = new Set(explained)
+  const troubles = [...ofSources, ...behind.filter(({ subject }) => !isExplained.has(subject))]
   return {
-    totals: onlyRow(totals.rows),
+    totals: totalsView.parse(totals),
     attention: {
       redisIsDown: runtime.redis.status !== 'ready',
-      subscriptions: troubled.items,
-      heldUploads: held.items,
-      more: troubled.total - troubled.items.length + held.total - held.items.length,
+      noWorker: alive.worker === 0,
+      subscriptions: worst.map((row) => progressView.parse(row)),
+      troubles: troubles.slice(0, SHOWN).map((trouble) => troubleView.parse(trouble)),
+      failingChannels,
+      more: troubled - worst.length + Math.max(0, troubles.length - SHOWN),
     },
-    flow,
+    flow: await readFlow(runtime, ofSources),
   }
 }

@@ -6,7 +6,18 @@ import { containing } from '@/lib/platform/schemas'
 const EACH = 6
 
 export const hitView = z.object({
-  kind: z.enum(['message', 'topic', 'group', 'subscription', 'script', 'upload']),
+  kind: z.enum([
+    'message',
+    'topic',
+    'group',
+    'subscription',
+    'script',
+    'upload',
+    'poller',
+    'dataset',
+    'kafkaSource',
+    'alertChannel',
+  ]),
   label: z.string(),
   /** What its address is made of: an id, a name, or a group and a topic. */
   path: z.array(z.string()),
@@ -16,11 +27,10 @@ type Hit = z.output<typeof hitView>
 export async function searchResources({ db }: Runtime, text: string): Promise<Hit[]> {
   if (parseMessageId(text)) return [{ kind: 'message', label: text, path: [text] }]
   const name = containing(text)
-  const byName = { where: { name }, orderBy: { name: 'asc' }, take: EACH } as const
-  const [topics, groups, scripts, subscriptions, uploads] = await Promise.all([
-    db.topic.findMany(byName),
-    db.group.findMany(byName),
-    db.script.findMany({ ...byName, select: { name: true } }),
+  const byName = { where: { name }, orderBy: { name: 'asc' }, take: EACH, select: { name: true } } as const
+  const named = async (kind: Hit['kind'], rows: Promise<{ name: string | null }[]>) =>
+    (await rows).flatMap(({ name }): Hit[] => (name === null ? [] : [{ kind, label: name, path: [name] }]))
+  const [subscriptions, uploads, ...others] = await Promise.all([
     db.subscription.findMany({
       where: { OR: [{ group: { name } }, { topic: { name } }] },
       select: { group: true, topic: true },
@@ -32,11 +42,16 @@ export async function searchResources({ db }: Runtime, text: string): Promise<Hi
       orderBy: { createdAt: 'desc' },
       take: EACH,
     }),
+    named('topic', db.topic.findMany(byName)),
+    named('group', db.group.findMany(byName)),
+    named('poller', db.poller.findMany(byName)),
+    named('dataset', db.dataset.findMany(byName)),
+    named('kafkaSource', db.kafkaSource.findMany(byName)),
+    named('script', db.script.findMany(byName)),
+    named('alertChannel', db.alertChannel.findMany(byName)),
   ])
   return [
-    ...topics.map(({ name }): Hit => ({ kind: 'topic', label: name, path: [name] })),
-    ...groups.map(({ name }): Hit => ({ kind: 'group', label: name, path: [name] })),
-    ...scripts.map(({ name }): Hit => ({ kind: 'script', label: name, path: [name] })),
+    ...others.flat(),
     ...subscriptions.map(({ group, topic }): Hit => {
       return { kind: 'subscription', label: `${group.name} ← ${topic.name}`, path: [group.name, topic.name] }
     }),

@@ -9,6 +9,7 @@ import { shareApi } from '@/lib/api/shared'
 import { logger } from '@/lib/platform/logger'
 import { openRuntime, type Runtime } from '@/lib/platform/runtime'
 import type { Connections, Settings } from '@/lib/platform/settings'
+import { startHeartbeat } from '@/lib/workers/heartbeat'
 import { ConsumeRoute } from './consume-route'
 import { createFrontDoor } from './front-door'
 import { createHealth } from './health'
@@ -32,6 +33,7 @@ export async function openWeb({ settings, connections, address, packageRoot, wor
   const next = createNext({ dev: false, dir: packageRoot })
   await Promise.all([next.prepare(), worker?.connect(connections)])
   const consume = new ConsumeRoute(runtime)
+  const heartbeat = await startHeartbeat(runtime, { role: 'web', address })
   return {
     listener: createFrontDoor({
       runtime,
@@ -42,8 +44,9 @@ export async function openWeb({ settings, connections, address, packageRoot, wor
       health: createHealth(runtime, worker),
     }),
     setupToken: await setupToken(runtime),
-    close() {
+    async close() {
       consume.close()
+      await heartbeat.stop()
       return runtime.close()
     },
   }

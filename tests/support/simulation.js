@@ -11,8 +11,11 @@ import { saveCheckpoint } from '@/lib/delivery/store/checkpoint'
 import { claimLease, LeaseLost } from '@/lib/delivery/store/lease'
 import { findSubscription, putSubscription } from '@/lib/delivery/subscriptions'
 import { append } from '@/lib/log/append'
+import { messageId } from '@/lib/log/message'
 import { readAt } from '@/lib/log/read'
 import { ensureTopic } from '@/lib/log/topics'
+import { rangeOf, tallyOutcomes } from '@/lib/trace/outcomes'
+import { sendAgain } from '@/lib/trace/send-again'
 import { uniqueName } from './millrace.js'
 
 // Small enough that a few dozen messages fill the window and get parked.
@@ -34,6 +37,10 @@ export class Simulation {
   /** Dead letters that hold their key now. */
   holding = new Set()
   startOffsets = [0, 0]
+  /** How each message last ended: as a trace must tell it, and as the turn has not committed yet. */
+  ends = new Map()
+  unsaved = new Map()
+  sentAgain = 0
   /** What the run has been through, so that the test can tell that it reached the hard cases. */
   seen = new Set()
 
@@ -88,16 +95,24 @@ export class Simulation {
   answer(place, kind) {
     const flight = [...this.machine.flights][place % this.machine.flights.size]
     if (!flight) return
-    if (kind === 'delivered') for (const entry of flight.entries) this.succeeded.add(idOf(entry))
+    if (kind === 'delivered') for (const entry of flight.entries) this.end(entry, 'delivered')
     const failure = { failure: { cause: kind }, ...(kind === 'wait' && { retryAfterMs: 1_000 }) }
     this.machine.settle(flight, { kind, ...(kind !== 'delivered' && kind !== 'unsent' && failure) }, this.now)
     if (this.machine.breaker.isDown) this.seen.add('an outage')
   }
 
+  end(entry, outcome) {
+    this.succeeded.add(idOf(entry))
+    this.unsaved.set(idOf(entry), outcome)
+  }
+
   async checkpoint({ last = false } = {}) {
     const changes = this.machine.changes(last)
     await saveCheckpoint(this.sql, this.lease, { changes, rates: { queues: [], inflow: 0 } })
+    for (const [id, outcome] of this.unsaved) this.ends.set(id, outcome)
+    this.unsaved.clear()
     for (const { entry, holdsLane } of changes.journal.deaths) {
+      this.ends.set(idOf(entry), 'dead')
       this.died.add(idOf(entry))
       if (holdsLane) this.holding.add(idOf(entry))
       this.seen.add(holdsLane ? 'a held key' : 'a death')
@@ -110,6 +125,7 @@ export class Simulation {
   /** The turn is lost with all that it had not committed, and can commit nothing later. */
   async takeOver() {
     const { lease, machine } = this
+    this.unsaved.clear()
     await this.sql.query('UPDATE subscription SET running = true, lease_until = NULL WHERE id = $1', [
       this.id,
     ])
@@ -138,9 +154,15 @@ export class Simulation {
     for (const record of [this.sent, this.succeeded, this.died, this.discarded, this.holding]) {
       for (const message of messages) record.delete(idOf(message))
     }
+    for (const message of messages) {
+      const id = idOf(message)
+      if (message.offset >= offset) this.ends.delete(id)
+      else if (this.ends.get(id) !== 'dead') this.ends.set(id, 'beforeStart')
+    }
     this.seen.add('a reset')
     await this.takeOver()
     await this.checkAccounts()
+    await this.checkTraces()
   }
 
   async decide(verb) {
@@ -154,6 +176,7 @@ export class Simulation {
     })
     for (const id of rows.map(idOf)) {
       if (verb === 'discard') this.discarded.add(id)
+      this.ends.set(id, verb === 'discard' ? 'discarded' : 'waiting')
       // One that held its key must again succeed or die before the key goes on.
       if (this.holding.delete(id) && verb === 'resend') this.died.delete(id)
     }
@@ -161,9 +184,38 @@ export class Simulation {
     await this.checkAccounts()
   }
 
+  /** From a trace. */
+  async again(place) {
+    const ended = this.log.filter((message) => !['waiting', 'dead'].includes(this.endOf(message)))
+    const message = ended[place % ended.length]
+    if (!message) return
+    await sendAgain(this.runtime, this.name, messageId(this.topic.id, message))
+    this.ends.set(idOf(message), 'waiting')
+    this.sent.add(idOf(message))
+    this.sentAgain++
+    this.seen.add('a message sent again')
+    this.feeder.mayHaveAdoptions = true
+    await this.checkAccounts()
+  }
+
+  endOf(message) {
+    return this.ends.get(idOf(message)) ?? 'waiting'
+  }
+
+  /** Asks about the messages of each end together, so that one answer out of place shows. */
+  async checkTraces() {
+    for (const outcome of new Set(this.log.map((message) => this.endOf(message)))) {
+      const ranges = this.log.filter((message) => this.endOf(message) === outcome).map(rangeOf)
+      const tallies = await tallyOutcomes(this.sql, this.topic.id, [this.id], ranges)
+      expect([...new Set(tallies.map((tally) => tally.outcome))]).toEqual([outcome])
+      expect(tallies.reduce((sum, { count }) => sum + count, 0)).toBe(ranges.length)
+    }
+  }
+
   /** With a sound endpoint, everything that was not discarded or reset past arrives. */
   async finish() {
     await this.checkpoint()
+    await this.checkTraces()
     await this.decide('resend')
     for (let round = 0; (await this.checkpoint()).lag > 0; round++) {
       expect(round, 'delivery is stuck').toBeLessThan(200)
@@ -175,6 +227,7 @@ export class Simulation {
     const due = this.log.filter(({ queue, offset }) => offset >= this.startOffsets[queue]).map(idOf)
     expect(due.filter((id) => !this.succeeded.has(id) && !this.discarded.has(id))).toEqual([])
     expect(this.machine.backlog.window).toEqual({ count: 0, bytes: 0 })
+    await this.checkTraces()
   }
 
   checkOrder(message, earlierInBatch) {
@@ -199,8 +252,8 @@ export class Simulation {
     const { total, delivered, filtered, lag, dead, skipped } = progress
     expect(delivered + filtered + lag + dead + skipped).toBe(total)
     if (!this.seen.has('a reset')) {
-      expect(total).toBe(this.log.length)
-      expect(delivered).toBeLessThanOrEqual(this.succeeded.size)
+      expect(total).toBe(this.log.length + this.sentAgain)
+      expect(delivered).toBeLessThanOrEqual(this.succeeded.size + this.sentAgain)
     }
     return progress
   }

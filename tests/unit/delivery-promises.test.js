@@ -43,6 +43,7 @@ const steps = fc.array(
     step(2, 'takeOver'),
     step(1, 'handOver'),
     step(2, 'decide', fc.constantFrom('resend', 'resend', 'discard')),
+    step(2, 'again', fc.nat(50)),
     step(1, 'reset', fc.nat(1), fc.constantFrom(0, 0.5, 1)),
   ),
   { minLength: 60, maxLength: 140, size: 'max' },
@@ -53,6 +54,7 @@ test('through failures, crashes, resets and lease changes, every message arrives
   expect([...seen].sort()).toEqual([
     'a death',
     'a held key',
+    'a message sent again',
     'a reset',
     'a run of one key',
     'an outage',

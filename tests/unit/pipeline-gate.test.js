@@ -3,8 +3,6 @@ import { expect, test } from 'vitest'
 import { simulate } from '../support/simulate.js'
 import { Simulation } from '../support/simulation.js'
 
-const idOf = ({ queue, offset }) => `${queue}:${offset}`
-
 /** The delivery simulation with a made-up pipeline, whose verdicts come late and in batches. Edition 0 is none. */
 class Piped extends Simulation {
   edition = 1
@@ -22,7 +20,7 @@ class Piped extends Simulation {
     const filter = this.machine.filter.bind(this.machine)
     this.machine.filter = (entry, cause) => {
       expect(this.outcomeOf(entry)).toBe('filtered')
-      this.succeeded.add(idOf(entry))
+      this.end(entry, 'filtered')
       filter(entry, cause)
     }
   }

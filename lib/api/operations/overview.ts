@@ -17,7 +17,7 @@ export const overviewOperations = [
     run: async ({ runtime, query }) => ({ points: await readChart(runtime.sql, query.minutes) }),
   }),
   operation('GET /search', {
-    summary: 'Find topics, groups, subscriptions and uploads by name, or a message by id',
+    summary: 'Find resources by name, or a message by id',
     query: z.object({ text: z.string().trim().max(200) }),
     answer: z.object({ items: z.array(hitView) }),
     run: async ({ runtime, query }) => ({ items: await searchResources(runtime, query.text) }),

@@ -1,11 +1,48 @@
-import { operation } from '@/lib/api/operation'
+import { z } from 'zod'
+import { TO_SEE_BODIES } from '@/lib/access/permissions'
+import { operation, topicInPath } from '@/lib/api/operation'
 import { listQuery, pageOf } from '@/lib/platform/schemas'
+import { effectsQuery, findEffects, findStep, searchQuery, searchTopics } from '@/lib/trace/find'
 import { placesOfUpload, placesView, reachRequest, reachView, readReach } from '@/lib/trace/reach'
+import { sendAgain } from '@/lib/trace/send-again'
+import { readTrace, traceView } from '@/lib/trace/trace'
 
 export const traceOperations = [
+  operation('GET /trace/messages', {
+    summary: 'Search every topic for a message id, a key or a value, a step at a time',
+    needs: TO_SEE_BODIES,
+    query: searchQuery,
+    answer: findStep,
+    run: ({ runtime, query, request }) => searchTopics(runtime, query, request.signal),
+  }),
+  operation('GET /messages/{id}/trace', {
+    summary: 'Read where a message came from, and what each subscription did with it',
+    needs: TO_SEE_BODIES,
+    query: listQuery,
+    answer: traceView,
+    run: ({ runtime, params, query }) => readTrace(runtime, params.id, query),
+  }),
+  operation('GET /messages/{id}/effects', {
+    summary: 'Search for the messages that delivering this one appended to other topics, a step at a time',
+    needs: TO_SEE_BODIES,
+    query: effectsQuery,
+    answer: findStep,
+    run: ({ runtime, params, query, request }) => findEffects(runtime, params.id, query, request.signal),
+  }),
+  operation('POST /groups/{group}/subscriptions/{topic}/resend', {
+    summary: 'Send one finished message again, to this subscription alone',
+    topics: topicInPath,
+    body: z.strictObject({ messageId: z.string().max(100) }),
+    answer: z.object({ resent: z.number() }),
+    async run({ runtime, params, body }) {
+      await sendAgain(runtime, params, body.messageId)
+      return { resent: 1 }
+    },
+  }),
   operation('POST /topics/{topic}/reach', {
     summary: "Count how far each subscription has got with some of a topic's messages",
     needs: ['read'],
+    topics: topicInPath,
     query: listQuery,
     body: reachRequest,
     answer: pageOf(reachView),

@@ -1,7 +1,5 @@
 import type { SubscriptionName } from '@/lib/delivery/subscriptions'
-import { warnSparingly } from '@/lib/platform/logger'
 import type { Runtime } from '@/lib/platform/runtime'
-import { sweepPullRows } from '@/lib/sinks/pull/offer-rows'
 import { ANSWERED, MessageDescriber, type Packed, receiptFor } from '@/lib/sinks/pull/wire'
 import { commitOffset } from './commit'
 import { Attendance, type Caller } from './consumers'
@@ -11,21 +9,15 @@ import { type Portion, recordAnswers } from './hand-out'
 import type { AckRequest, CommitRequest, FetchRequest, PullRequest } from './requests'
 import { atLevel, findPullTarget, type PullTarget, PullTargets } from './targets'
 
-const SWEEP_MS = 30_000
-
 /** A web process's side of pull subscriptions. */
 export class PullService {
   private readonly targets: PullTargets
   private readonly attendance: Attendance
   private readonly desks = new Map<number, Desk>()
-  private readonly sweeper: NodeJS.Timeout
 
   constructor(private readonly runtime: Runtime) {
     this.targets = new PullTargets(runtime)
     this.attendance = new Attendance(runtime.sql)
-    const sweep = () =>
-      sweepPullRows(runtime.sql).catch((error) => warnSparingly('Cannot sweep offers', error))
-    this.sweeper = setInterval(sweep, SWEEP_MS).unref()
   }
 
   async pull(
@@ -85,7 +77,6 @@ export class PullService {
   }
 
   close(): void {
-    clearInterval(this.sweeper)
     this.attendance.close()
   }
 

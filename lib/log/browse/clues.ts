@@ -13,7 +13,8 @@ const longest = (text: string | undefined, run: RegExp) =>
  * Texts of which a batch must hold one to hold a match, or undefined if there are none such.
  * PostgreSQL looks for them several times faster than it can send the batch.
  */
-export function cluesFor({ key, text, value }: ContentFilter): string[] | undefined {
+export function cluesFor({ key, text, value, causedBy }: ContentFilter): string[] | undefined {
+  if (causedBy !== undefined) return [`"${causedBy}"`]
   if (key !== undefined) return [key]
   const clue = [longest(literalOf(value), PLAIN), longest(text, CASELESS)].find(
     ({ length }) => length >= SHORTEST_USEFUL,

@@ -8,10 +8,11 @@ type Test = (message: Message) => boolean
 const JSON_ESCAPES = /(?:\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt]))+/g
 
 /** The cheapest tests come first. */
-export function matcherFor({ key, text, path, value }: ContentFilter): Test {
+export function matcherFor({ key, text, whole = false, causedBy, path, value }: ContentFilter): Test {
   const tests: Test[] = []
   if (key !== undefined) tests.push((message) => message.key === key)
-  if (text !== undefined) tests.push(textTest(text))
+  if (causedBy !== undefined) tests.push(({ envelope }) => envelope.causedBy === causedBy)
+  if (text !== undefined) tests.push(textTest(text, whole))
   if (path !== undefined) {
     const selects = pathTest(path, value)
     tests.push((message) => selects(jsonIn(message)))
@@ -19,9 +20,24 @@ export function matcherFor({ key, text, path, value }: ContentFilter): Test {
   return (message) => tests.every((test) => test(message))
 }
 
-function textTest(text: string): Test {
+// Scripts without case mostly put no space between words.
+const WORD = '[\\p{Ll}\\p{Lu}\\p{N}]'
+const WORD_CHARACTER = new RegExp(WORD, 'u')
+
+function wholePattern(text: string): RegExp {
+  const guard = (edge: string | undefined, lookaround: string) =>
+    WORD_CHARACTER.test(edge ?? '') ? `(?${lookaround}${WORD})` : ''
+  const literal = text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&')
+  return new RegExp(guard(text.at(0), '<!') + literal + guard(text.at(-1), '!'), 'u')
+}
+
+function textTest(text: string, whole: boolean): Test {
   const wanted = text.toLowerCase()
-  const holds = (given: string) => given.toLowerCase().includes(wanted)
+  const pattern = whole ? wholePattern(wanted) : undefined
+  const holds = (given: string) => {
+    const lower = given.toLowerCase()
+    return lower.includes(wanted) && (pattern?.test(lower) ?? true)
+  }
   return ({ key, envelope: { properties }, body }) => {
     const written = body.toString()
     return (

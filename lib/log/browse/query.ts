@@ -40,7 +40,12 @@ const content = {
     .describe('A JSONPath that selects something in the body.'),
   value: z.string().max(1_024).optional().describe('What path must select. Text goes without quotes.'),
 }
-export type ContentFilter = z.output<z.ZodObject<typeof content>>
+export type ContentFilter = z.output<z.ZodObject<typeof content>> & {
+  /** `text` may not be part of a longer word or number. */
+  whole?: boolean
+  /** The id of the message whose delivery appended it. */
+  causedBy?: string
+}
 
 const selection = z.strictObject({
   ...content,

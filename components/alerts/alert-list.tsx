@@ -1,0 +1,105 @@
+import Link from 'next/link'
+import { useApi } from '@/components/api/hooks'
+import { Badge } from '@/components/ui/badge'
+import { Button, ButtonLink } from '@/components/ui/button'
+import { formatDuration } from '@/components/ui/format'
+import { List } from '@/components/ui/list'
+import { EmptyState, Notice } from '@/components/ui/states'
+import type { Column } from '@/components/ui/table'
+import { RelativeTime } from '@/components/ui/time'
+import type { ListState } from '@/components/ui/url-state'
+import { type Alert, KINDS } from './kinds'
+
+const COLUMNS: Column<Alert>[] = [
+  {
+    title: 'Alert',
+    cell: ({ title, detail, path }) => (
+      <div className="wrap-anywhere">
+        <Link href={path} prefetch={false} className="link">
+          {title}
+        </Link>
+        <p className="text-xs text-muted">{detail}</p>
+      </div>
+    ),
+  },
+  {
+    title: 'Status',
+    minor: true,
+    cell: ({ state, kind }) =>
+      state === 'firing' ? (
+        <Badge tone={KINDS[kind].tone}>Firing</Badge>
+      ) : (
+        <Badge tone="good">Resolved</Badge>
+      ),
+  },
+  { title: 'Sent to', minor: true, cell: sentTo },
+  { title: 'Fired', numeric: true, cell: ({ firedAt }) => <RelativeTime time={firedAt} /> },
+]
+
+const LAST_COLUMN: Record<Alert['state'], Column<Alert>> = {
+  firing: {
+    title: 'Fix',
+    untitled: true,
+    numeric: true,
+    minor: true,
+    cell: ({ path, kind }) => (
+      <ButtonLink small href={path} prefetch={false}>
+        {KINDS[kind].fix}
+      </ButtonLink>
+    ),
+  },
+  resolved: {
+    title: 'Lasted',
+    numeric: true,
+    minor: true,
+    cell: ({ firedAt, resolvedAt }) =>
+      resolvedAt && formatDuration((Date.parse(resolvedAt) - Date.parse(firedAt)) / 1000),
+  },
+}
+
+function sentTo({ notices }: Alert) {
+  // The last notice of each channel tells whether it has heard everything.
+  const latest = new Map(notices.map(({ channel, sentAt }) => [channel, sentAt]))
+  if (latest.size === 0) return <span className="text-muted">—</span>
+  return Array.from(latest, ([channel, sentAt]) => (sentAt ? channel : `${channel} (not yet)`)).join(', ')
+}
+
+export function AlertList({ list, state }: { list: ListState; state: Alert['state'] }) {
+  const query = useApi('GET /alerts', { query: { ...list.query, state } })
+  const channels = useApi('GET /alert-channels', { query: { pageSize: 1 } }, { every: false })
+  return (
+    <>
+      {state === 'firing' && channels.data?.total === 0 && (
+        <Notice
+          tone="neutral"
+          title="Alerts show only in the console"
+          action={
+            <Button small onClick={() => list.set({ view: 'channels', search: undefined })}>
+              Add a channel
+            </Button>
+          }
+        >
+          A channel sends them on by webhook or e-mail.
+        </Notice>
+      )}
+      <List
+        title={state === 'firing' ? 'Firing alerts' : 'Resolved alerts'}
+        list={list}
+        query={query}
+        columns={[...COLUMNS, LAST_COLUMN[state]]}
+        keyOf={({ id }) => id}
+        empty={
+          state === 'firing' ? (
+            <EmptyState title="No alert is firing">
+              Subscriptions and sources are checked every few seconds.
+            </EmptyState>
+          ) : (
+            <EmptyState title="No alert has been resolved yet">
+              Resolved alerts stay here for 90 days.
+            </EmptyState>
+          )
+        }
+      />
+    </>
+  )
+}

@@ -1,0 +1,18 @@
+import type { Answer } from '@/components/api/client'
+import type { Tone } from '@/components/ui/badge'
+
+export type Alert = Answer<'GET /alerts'>['items'][number]
+
+/** How grave each kind of trouble is, and what the button that leads to its fix says. */
+export const KINDS: Record<Alert['kind'], { tone: Tone; fix: string }> = {
+  lag: { tone: 'warn', fix: 'Open the subscription' },
+  oldest: { tone: 'warn', fix: 'Open the subscription' },
+  'dead-letters': { tone: 'bad', fix: 'Review and send again' },
+  'endpoint-down': { tone: 'bad', fix: 'Open the subscription' },
+  'poller-deactivated': { tone: 'bad', fix: 'Fix and reactivate' },
+  'poller-failing': { tone: 'warn', fix: 'Test or edit the poller' },
+  'poller-silent': { tone: 'warn', fix: 'Check the poller' },
+  'run-failed': { tone: 'bad', fix: 'Review and run again' },
+  'upload-held': { tone: 'warn', fix: 'Review the file' },
+  'kafka-failing': { tone: 'bad', fix: 'Test or edit the source' },
+}

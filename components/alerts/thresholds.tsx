@@ -1,0 +1,132 @@
+import { Pencil, Plus, Trash2 } from 'lucide-react'
+import { type Answer, api } from '@/components/api/client'
+import { useApi } from '@/components/api/hooks'
+import { links } from '@/components/api/links'
+import { FormDialog } from '@/components/form/form-dialog'
+import { ConfirmButton, DialogButton } from '@/components/ui/dialog'
+import { formatCount, formatDuration } from '@/components/ui/format'
+import { List } from '@/components/ui/list'
+import { NameCell } from '@/components/ui/name-cell'
+import { Card, Facts } from '@/components/ui/page'
+import { EmptyState, Loaded } from '@/components/ui/states'
+import type { Column } from '@/components/ui/table'
+import type { ListState } from '@/components/ui/url-state'
+import { ThresholdsButton } from './thresholds-dialog'
+
+type General = Answer<'GET /alert-settings'>
+type Own = Answer<'GET /alert-thresholds/{name}'>
+
+const onOrOff = (on: boolean) => (on ? 'On' : 'Off')
+
+function describe({ lag, lagSeconds, oldestSeconds, deadLetters, downSeconds }: General): [string, string][] {
+  return [
+    ['Lag', lag ? `${formatCount(lag)} or more, for ${formatDuration(lagSeconds)}` : 'Off'],
+    ['Oldest message', oldestSeconds ? `Waiting for ${formatDuration(oldestSeconds)}` : 'Off'],
+    ['New dead letters', deadLetters ? `${formatCount(deadLetters)} or more in an hour` : 'Off'],
+    ['Endpoint down', downSeconds ? `For ${formatDuration(downSeconds)}` : 'Off'],
+  ]
+}
+
+export function Thresholds({ list }: { list: ListState }) {
+  const settings = useApi('GET /alert-settings', {}, { every: false })
+  const groups = useApi('GET /alert-thresholds', { query: list.query }, { every: false })
+  const add = (
+    <ThresholdsButton small>
+      <Plus /> Add a group
+    </ThresholdsButton>
+  )
+  return (
+    <Loaded query={settings}>
+      {(general) => (
+        <>
+          <GeneralThresholds general={general} />
+          <List
+            title="Groups that differ"
+            list={list}
+            query={groups}
+            actions={add}
+            columns={columnsFor(general)}
+            keyOf={({ name }) => name}
+            empty={<EmptyState title="Every group follows the general thresholds" />}
+          />
+        </>
+      )}
+    </Loaded>
+  )
+}
+
+function GeneralThresholds({ general }: { general: General }) {
+  const { pollerSilentHours: hours } = general
+  const edit = (
+    <DialogButton
+      needs={['operate']}
+      small
+      dialog={(close) => (
+        <FormDialog
+          title="General thresholds"
+          route="PUT /alert-settings"
+          initial={general}
+          verb="Save"
+          submit={(body) => api('PUT /alert-settings', { body })}
+          onClose={close}
+        />
+      )}
+    >
+      <Pencil /> Edit
+    </DialogButton>
+  )
+  return (
+    <Card title="General" actions={edit} padded>
+      <div className="grid items-start gap-x-6 gap-y-2 lg:grid-cols-2">
+        <Facts items={describe(general)} />
+        <Facts
+          items={[
+            ['Deactivated or failing poller', onOrOff(general.pollers)],
+            ['Silent poller', hours ? `Nothing new for ${formatDuration(hours * 3_600)}` : 'Off'],
+            ['Failed run', onOrOff(general.failedRuns)],
+            ['Held upload', onOrOff(general.heldUploads)],
+            ['Failing Kafka source', onOrOff(general.kafkaSources)],
+          ]}
+        />
+      </div>
+    </Card>
+  )
+}
+
+const columnsFor = (general: General): Column<Own>[] => [
+  { title: 'Group', cell: ({ name }) => <NameCell name={name} href={links.group(name)} /> },
+  ...describe(general).map(([title, usual], index) => ({
+    title,
+    minor: true,
+    cell(own: Own) {
+      const text = describe({ ...general, ...own })[index]?.[1]
+      return text === usual ? <span className="text-muted">General</span> : text
+    },
+  })),
+  {
+    title: 'Actions',
+    untitled: true,
+    numeric: true,
+    cell: ({ name }) => (
+      <div className="flex justify-end gap-1">
+        <ThresholdsButton small look="quiet" group={name} aria-label={`Edit the thresholds of ${name}`}>
+          <Pencil />
+        </ThresholdsButton>
+        <ConfirmButton
+          small
+          look="quiet"
+          aria-label={`Remove the thresholds of ${name}`}
+          confirm={{
+            title: `Remove the thresholds of ${name}?`,
+            consequence: 'The group will follow the general ones.',
+            verb: 'Remove',
+            run: () => api('DELETE /alert-thresholds/{name}', { params: { name } }),
+            done: 'Removed.',
+          }}
+        >
+          <Trash2 />
+        </ConfirmButton>
+      </div>
+    ),
+  },
+]

@@ -1,0 +1,68 @@
+import { CircleCheck } from 'lucide-react'
+import Link from 'next/link'
+import { KINDS } from '@/components/alerts/kinds'
+import type { Answer } from '@/components/api/client'
+import { Troubles } from '@/components/subscriptions/troubles'
+import { ButtonLink } from '@/components/ui/button'
+import { formatCount } from '@/components/ui/format'
+import { Notice } from '@/components/ui/states'
+import { NoWorker } from '@/components/workers/no-worker'
+
+const fix = (href: string, label: string) => (
+  <ButtonLink small href={href} prefetch={false}>
+    {label}
+  </ButtonLink>
+)
+
+export function Attention(attention: Answer<'GET /overview'>['attention']) {
+  const { redisIsDown, noWorker, subscriptions, troubles, failingChannels, more } = attention
+  if (!redisIsDown && !noWorker && subscriptions.length + troubles.length + failingChannels.length === 0) {
+    return (
+      <p className="-mt-3 flex items-center gap-1.5 text-muted">
+        <CircleCheck className="size-4 text-good" /> Nothing needs attention.
+      </p>
+    )
+  }
+  return (
+    <section aria-label="Needs attention" className="flex flex-col gap-2">
+      {redisIsDown && (
+        <Notice tone="bad" title="Redis is not answering">
+          Messages are still accepted and kept. New work starts again as soon as Redis is back.
+        </Notice>
+      )}
+      {noWorker && <NoWorker action={fix('/workers', 'See the workers')} />}
+      {subscriptions.map((progress) => (
+        <Troubles key={`${progress.group} ${progress.topic}`} progress={progress} named />
+      ))}
+      {troubles.map(({ kind, subject, title, detail, path }) => (
+        <Notice
+          key={`${kind} ${subject}`}
+          tone={KINDS[kind].tone}
+          title={title}
+          action={fix(path, KINDS[kind].fix)}
+        >
+          {detail}
+        </Notice>
+      ))}
+      {failingChannels.map(({ name, lastError }) => (
+        <Notice
+          key={name}
+          tone="warn"
+          title={`Alerts do not reach ${name}`}
+          action={fix('/alerts?view=channels', 'Test or edit the channel')}
+        >
+          {lastError}
+        </Notice>
+      ))}
+      {more > 0 && (
+        <p className="text-sm text-muted">
+          And {formatCount(more)} more: see the subscriptions below, and the{' '}
+          <Link href="/alerts" className="link text-accent underline">
+            alerts
+          </Link>
+          .
+        </p>
+      )}
+    </section>
+  )
+}

@@ -1,0 +1,140 @@
+import { RotateCw } from 'lucide-react'
+import Link from 'next/link'
+import type { ReactNode } from 'react'
+import { type Answer, api } from '@/components/api/client'
+import { links } from '@/components/api/links'
+import { Badge, type Tone } from '@/components/ui/badge'
+import { ConfirmButton } from '@/components/ui/dialog'
+import { counted } from '@/components/ui/format'
+import { NameCell } from '@/components/ui/name-cell'
+import { RelativeTime } from '@/components/ui/time'
+
+type Fate = Answer<'GET /messages/{id}/trace'>['subscriptions']['items'][number]
+
+interface FateProps {
+  fate: Fate
+  topic: string
+  messageId: string
+}
+
+const OUTCOMES: Record<Fate['outcome'], [word: string, tone: Tone]> = {
+  delivered: ['Delivered', 'good'],
+  committed: ['Committed', 'good'],
+  filtered: ['Filtered', 'neutral'],
+  waiting: ['Waiting', 'warn'],
+  dead: ['Dead', 'bad'],
+  discarded: ['Discarded', 'neutral'],
+  beforeStart: ['Before its start', 'neutral'],
+  expired: ['No longer known', 'neutral'],
+}
+
+const HOLD_UPS: Partial<Record<Fate['state'], string>> = {
+  stopped: 'The subscription is stopped.',
+  down: 'The endpoint is down.',
+  stalled: 'No worker has taken the subscription up.',
+  unclaimed: 'No consumer is pulling.',
+}
+
+export function FateRow(props: FateProps) {
+  const { fate, topic } = props
+  const [word, tone] = OUTCOMES[fate.outcome]
+  return (
+    <li className="flex flex-wrap items-center gap-x-4 gap-y-1.5 px-3 py-2">
+      <div className="w-full min-w-0 md:w-56">
+        <NameCell name={fate.group} href={links.subscription(fate.group, topic)} note={fate.target} />
+      </div>
+      <div className="md:w-32">
+        <Badge tone={tone}>{word}</Badge>
+      </div>
+      <p className="min-w-0 flex-1 basis-48 text-muted wrap-anywhere">
+        <Explanation {...props} /> {fate.outcome !== 'waiting' && fate.whyNotAgain}
+      </p>
+      {fate.whyNotAgain === null && <SendAgain {...props} />}
+    </li>
+  )
+}
+
+function Explanation({ fate, topic, messageId }: FateProps): ReactNode {
+  const { cause, attempts, diedAt, group } = fate
+  const detail = attempts.at(-1)?.detail?.slice(0, 300).trim()
+  switch (fate.outcome) {
+    case 'delivered':
+      return cause && 'It was sent again.'
+    case 'committed':
+      return 'The consumer has committed an offset past it.'
+    case 'filtered':
+      return cause
+    case 'waiting':
+      return <Waiting {...fate} />
+    case 'dead':
+      return (
+        <>
+          {cause}
+          {detail && ` (${detail})`}, after {counted(attempts.length, 'attempt')},{' '}
+          <RelativeTime time={diedAt} />.{' '}
+          <Link href={`${links.deadLetters(group, topic)}&search=${messageId}`} className="link text-accent">
+            Open the dead letter
+          </Link>
+        </>
+      )
+    case 'discarded':
+      return `It died (${cause}), and an operator discarded it.`
+    case 'beforeStart':
+      return 'The subscription began after it, or a reset skipped to a later message.'
+    case 'expired':
+      return 'It was finished, but the record of how went with the message.'
+  }
+}
+
+function Waiting({ state, behind, ahead, attempts, nextAttemptAt }: Fate) {
+  const holdUp = HOLD_UPS[state]
+  const last = attempts.at(-1)
+  if (behind) {
+    return (
+      <>
+        {holdUp} Behind{' '}
+        <Link href={links.trace(behind.messageId)} className="link text-accent">
+          {behind.messageId}
+        </Link>
+        , which {behind.isDead ? 'is dead and holds its key' : 'awaits another attempt'}.
+      </>
+    )
+  }
+  if (nextAttemptAt) {
+    return (
+      <>
+        {last && `${counted(attempts.length, 'attempt')} failed: ${last.cause}. `}
+        {holdUp ?? (
+          <>
+            The next is due <RelativeTime time={nextAttemptAt} />.
+          </>
+        )}
+      </>
+    )
+  }
+  if (ahead) return `${holdUp ?? ''} Behind ${counted(ahead, 'message')} in its queue.`
+  return holdUp ?? 'It is being sent.'
+}
+
+function SendAgain({ fate: { group, target, outcome }, topic, messageId }: FateProps) {
+  const repeat = outcome === 'delivered' ? ' A receiver that drops repeats by id will ignore it.' : ''
+  return (
+    <ConfirmButton
+      small
+      aria-label={`Send again to ${group}`}
+      confirm={{
+        title: `Send it again to ${group}?`,
+        consequence: `This one message goes through the subscription's current pipeline to ${target}, under the same id, and after later messages of its key may have gone.${repeat}`,
+        verb: 'Send again',
+        run: () =>
+          api('POST /groups/{group}/subscriptions/{topic}/resend', {
+            params: { group, topic },
+            body: { messageId },
+          }),
+        done: 'The message is queued.',
+      }}
+    >
+      <RotateCw /> Send again
+    </ConfirmButton>
+  )
+}

@@ -1,0 +1,123 @@
+'use client'
+
+import { useQueryClient } from '@tanstack/react-query'
+import { Search as SearchIcon } from 'lucide-react'
+import { useState } from 'react'
+import { api } from '@/components/api/client'
+import { Button } from '@/components/ui/button'
+import { Choice } from '@/components/ui/choice'
+import { counted } from '@/components/ui/format'
+import { Needs } from '@/components/ui/needs'
+import { Card, Page } from '@/components/ui/page'
+import { EmptyState } from '@/components/ui/states'
+import { useUrlState } from '@/components/ui/url-state'
+import { TO_SEE_BODIES } from '@/lib/access/permissions'
+import { parseMessageId } from '@/lib/log/message'
+import { Matches } from './matches'
+import { SearchProgress } from './search-progress'
+import { Timeline } from './timeline'
+import { useSearch } from './use-search'
+
+export function TracePage() {
+  const url = useUrlState()
+  const queries = useQueryClient()
+  const [round, setRound] = useState(0)
+  const text = url.get('text')?.trim() ?? ''
+  const match = url.get('match') ?? 'whole'
+  const trace = (changes: { text?: string; match?: string }) => {
+    queries.removeQueries({ queryKey: ['trace'] })
+    url.set({ ...changes, message: undefined })
+    setRound(round + 1)
+  }
+  return (
+    <Page title="Trace" description="Follow one record from where it came in to every subscription.">
+      <Needs permissions={TO_SEE_BODIES} title="A trace shows what messages hold">
+        <form
+          className="flex flex-wrap items-center gap-2"
+          onSubmit={(event) => {
+            event.preventDefault()
+            trace({ text: String(new FormData(event.currentTarget).get('text')).trim() })
+          }}
+        >
+          <input
+            key={text}
+            name="text"
+            type="search"
+            aria-label="Message id, key or value"
+            placeholder="A message id, a key, or a value such as an ISSN"
+            defaultValue={text}
+            maxLength={1_024}
+            spellCheck={false}
+            className="control min-w-48 flex-1 basis-48"
+          />
+          <Button type="submit" look="primary">
+            <SearchIcon /> Trace
+          </Button>
+          <Choice
+            label="Match"
+            value={match}
+            options={[
+              ['whole', 'Whole value'],
+              ['part', 'Any part'],
+              ['key', 'Exact key'],
+            ]}
+            onChange={(chosen) =>
+              url.set({ match: chosen === 'whole' ? undefined : chosen, message: undefined })
+            }
+          />
+        </form>
+        {text === '' ? (
+          <Card>
+            <EmptyState title="Where did it go?">
+              Paste a message id, a key, or any value from a message, such as an ISSN or a dossier number.
+              Every topic is searched.
+            </EmptyState>
+          </Card>
+        ) : parseMessageId(text) ? (
+          <Timeline key={text} id={text} />
+        ) : (
+          <Results key={`${round} ${match} ${text}`} text={text} match={match} />
+        )}
+      </Needs>
+    </Page>
+  )
+}
+
+function Results({ text, match }: { text: string; match: string }) {
+  const url = useUrlState()
+  const search = useSearch([match, text], (cursor, signal) =>
+    api('GET /trace/messages', { query: { text, match, cursor } }, signal),
+  )
+  // One that another match led to is on that one's timeline.
+  const ids = new Set(search.matches.map(({ id }) => id))
+  const firsts = search.matches.filter(({ causedBy }) => !causedBy || !ids.has(causedBy))
+  const chosen = url.get('message') ?? firsts[0]?.id
+  return (
+    <>
+      {!search.isComplete && (
+        <Card padded>
+          <SearchProgress search={search} label="Searching" />
+        </Card>
+      )}
+      {search.isComplete && firsts.length === 0 && (
+        <Card>
+          <EmptyState
+            title={`No message holds “${text}”`}
+            action={
+              match !== 'part' && (
+                <Button onClick={() => url.set({ match: 'part' })}>Look for it as any part</Button>
+              )
+            }
+          >
+            {counted(search.scanned, 'message was', 'messages were')} read. Rows that a source rejected,
+            delayed messages that are not due, and messages past retention are in no topic.
+          </EmptyState>
+        </Card>
+      )}
+      {firsts.length > 1 && (
+        <Matches matches={firsts} text={text} chosen={chosen} onChoose={(id) => url.set({ message: id })} />
+      )}
+      {chosen && <Timeline key={chosen} id={chosen} />}
+    </>
+  )
+}

@@ -1,0 +1,142 @@
+'use client'
+
+import type { Answer } from '@/components/api/client'
+import { useApi } from '@/components/api/hooks'
+import { Badge, type Tone } from '@/components/ui/badge'
+import { formatBytes, formatCount } from '@/components/ui/format'
+import { Card, Page } from '@/components/ui/page'
+import { EmptyState, Loaded } from '@/components/ui/states'
+import { type Column, Table } from '@/components/ui/table'
+import { RelativeTime } from '@/components/ui/time'
+import { NoWorker } from './no-worker'
+
+type Process = Answer<'GET /workers'>['items'][number]
+type Duty = Process['duties'][number]
+
+const STATES: Record<Process['state'], [word: string, tone: Tone]> = {
+  alive: ['Alive', 'good'],
+  silent: ['Silent', 'bad'],
+  stopped: ['Stopped', 'neutral'],
+}
+const DUTIES: Record<string, string> = {
+  deliver: 'Delivery',
+  kbart: 'KBART uploads',
+  poll: 'Pollers',
+  datasets: 'Datasets',
+  kafka: 'Kafka sources',
+  delayed: 'Delayed messages',
+  housekeeping: 'Housekeeping',
+}
+
+const nameOf = ({ role, pid }: Process) => `${role === 'web' ? 'Web' : 'Worker'} ${pid}`
+
+const PROCESS_COLUMNS: Column<Process>[] = [
+  {
+    title: 'Process',
+    cell: (process) => (
+      <div className="wrap-anywhere">
+        <p className="font-medium">{nameOf(process)}</p>
+        <p className="text-xs text-muted">{[process.host, process.address].filter(Boolean).join(' · ')}</p>
+      </div>
+    ),
+  },
+  { title: 'Status', cell: ({ state }) => <Badge tone={STATES[state][1]}>{STATES[state][0]}</Badge> },
+  { title: 'Last sign of life', numeric: true, cell: ({ seenAt }) => <RelativeTime time={seenAt} /> },
+  {
+    title: 'Started',
+    numeric: true,
+    minor: true,
+    cell: ({ startedAt }) => <RelativeTime time={startedAt} />,
+  },
+  {
+    title: 'Jobs',
+    numeric: true,
+    minor: true,
+    cell: ({ role, state, duties }) =>
+      role === 'worker' && state === 'alive'
+        ? formatCount(duties.reduce((sum, { running }) => sum + running, 0))
+        : '—',
+  },
+  {
+    title: 'CPU',
+    numeric: true,
+    minor: true,
+    cell: ({ state, cpu }) => (state === 'alive' ? `${Math.round(cpu * 100)}%` : '—'),
+  },
+  {
+    title: 'Memory',
+    numeric: true,
+    minor: true,
+    cell: ({ state, memoryBytes }) => (state === 'alive' ? formatBytes(memoryBytes) : '—'),
+  },
+]
+
+const DUTY_COLUMNS: Column<Duty>[] = [
+  { title: 'Duty', className: 'whitespace-nowrap', cell: ({ name }) => DUTIES[name] ?? name },
+  { title: 'Under way', className: 'w-3/5', cell: (duty) => <Jobs {...duty} /> },
+  { title: 'Finished', numeric: true, minor: true, cell: ({ finished }) => formatCount(finished) },
+  {
+    title: 'Failed',
+    numeric: true,
+    cell: ({ failed }) => (
+      <span className={failed > 0 ? 'text-bad' : 'text-muted'}>{formatCount(failed)}</span>
+    ),
+  },
+]
+
+function Jobs({ jobs, running }: Duty) {
+  if (running === 0) return <span className="text-muted">Nothing</span>
+  return (
+    <ul>
+      {jobs.map(({ subject, since }, index) => (
+        <li key={index} className="wrap-anywhere">
+          {subject}{' '}
+          <span className="text-xs text-muted">
+            began <RelativeTime time={since} />
+          </span>
+        </li>
+      ))}
+      {running > jobs.length && (
+        <li className="text-muted">And {formatCount(running - jobs.length)} more.</li>
+      )}
+    </ul>
+  )
+}
+
+export function WorkersPage() {
+  const query = useApi('GET /workers', {})
+  return (
+    <Page
+      title="Workers"
+      description="Each process describes itself every 5 seconds. The work of one that goes silent passes to the others."
+    >
+      <Loaded query={query}>
+        {({ items }) => {
+          const workers = items.filter(({ role, state }) => role === 'worker' && state === 'alive')
+          return (
+            <>
+              {workers.length === 0 && <NoWorker />}
+              <Card title="Processes">
+                {items.length === 0 ? (
+                  <EmptyState title="No process has given a sign of life yet" />
+                ) : (
+                  <Table label="Processes" columns={PROCESS_COLUMNS} rows={items} keyOf={({ id }) => id} />
+                )}
+              </Card>
+              {workers.map((worker) => (
+                <Card key={worker.id} title={`Jobs of ${nameOf(worker).toLowerCase()} on ${worker.host}`}>
+                  <Table
+                    label={`Jobs of ${nameOf(worker)}`}
+                    columns={DUTY_COLUMNS}
+                    rows={worker.duties}
+                    keyOf={({ name }) => name}
+                  />
+                </Card>
+              ))}
+            </>
+          )
+        }}
+      </Loaded>
+    </Page>
+  )
+}

@@ -1,0 +1,32 @@
+import { z } from 'zod'
+
+export const alertKind = z.enum([
+  'lag',
+  'oldest',
+  'dead-letters',
+  'endpoint-down',
+  'poller-deactivated',
+  'poller-failing',
+  'poller-silent',
+  'run-failed',
+  'upload-held',
+  'kafka-failing',
+])
+export type AlertKind = z.output<typeof alertKind>
+
+export const troubleView = z.object({
+  kind: alertKind,
+  subject: z.string().describe('Tells it from others of its kind for as long as it lasts.'),
+  title: z.string(),
+  detail: z.string(),
+  path: z.string().describe("The console's page for putting it right."),
+})
+
+/** Something that is wrong now. */
+export interface Trouble extends z.output<typeof troubleView> {
+  group?: string
+  /** How long it must last to fire. */
+  forSeconds?: number
+}
+
+export const keyOf = ({ kind, subject }: Pick<Trouble, 'kind' | 'subject'>) => `${kind} ${subject}`

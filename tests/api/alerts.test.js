@@ -1,0 +1,158 @@
+import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { newDataset } from '../support/datasets.js'
+import { Endpoint } from '../support/endpoint.js'
+import { startEndpoint, useMillrace } from '../support/fixtures.js'
+import { sample } from '../support/kbart.js'
+import { startMailServer } from '../support/mail-server.js'
+import { numbered } from '../support/millrace.js'
+import { json, startPoller } from '../support/polling.js'
+import { startSecondServer } from '../support/second-server.js'
+
+const millrace = useMillrace()
+const slack = new Endpoint()
+let mail
+
+beforeAll(async () => {
+  await slack.open()
+  mail = await startMailServer()
+  await millrace.api('PUT /alert-channels/slack', {
+    target: { type: 'webhook', url: `${slack.url}/secret-path` },
+  })
+})
+afterAll(() => Promise.all([slack.close(), mail.close()]))
+
+const alerts = async (query = '') => (await millrace.api(`GET /alerts?${query}`)).items
+const kinds = async (query) => (await alerts(query)).map(({ kind }) => kind).sort()
+const headlines = (endpoint) =>
+  endpoint.accepted.flatMap(({ json }) =>
+    json.text.split('\n\n').map((paragraph) => paragraph.split('\n')[0]),
+  )
+const metrics = async () => (await millrace.request('GET /../../metrics')).body
+
+test("with two workers, each of a subscription's troubles fires once and resolves once, even if the channel is away", async () => {
+  await startSecondServer(millrace)
+  slack.answer = () => 503
+  const topic = await millrace.topic()
+  const [down, rejecting] = [await startEndpoint(), await startEndpoint(() => 500)]
+  await down.close()
+  await millrace.subscribe(topic, { sink: down.sink }, { group: 'eager' })
+  await millrace.subscribe(topic, { sink: down.sink }, { group: 'patient' })
+  await millrace.subscribe(topic, { sink: rejecting.sink, errorRetryTimes: 0 }, { group: 'picky' })
+  await millrace.api('PUT /alert-thresholds/eager', {
+    lag: 3,
+    lagSeconds: 0,
+    oldestSeconds: 1,
+    downSeconds: 1,
+  })
+  await millrace.api('PUT /alert-thresholds/patient', { lag: 3, downSeconds: 0 })
+  await millrace.api('PUT /alert-channels/mail', { target: mail.target, groups: ['picky'], sources: false })
+  await millrace.publish(topic, numbered(3))
+
+  await expect.poll(() => kinds('state=firing')).toEqual(['dead-letters', 'endpoint-down', 'lag', 'oldest'])
+  expect(await kinds('group=patient')).toEqual([])
+  expect(await metrics()).toContain('millrace_alerts_firing{kind="endpoint-down"} 1\n')
+  await expect
+    .poll(async () => (await millrace.api('GET /overview')).attention.failingChannels)
+    .toEqual([{ name: 'slack', lastError: 'HTTP 503' }])
+
+  slack.answer = () => 200
+  await down.open()
+  await millrace.api('POST /dead-letters/discard', { group: 'picky' })
+  await expect.poll(() => kinds('state=resolved')).toHaveLength(4)
+  await expect.poll(() => headlines(slack)).toHaveLength(8)
+  for (const { title } of await alerts())
+    expect(headlines(slack).filter((line) => line.endsWith(title))).toEqual([
+      `Firing: ${title}`,
+      `Resolved: ${title}`,
+    ])
+  expect(slack.accepted[0].json.text).toMatch(/\nhttp:\/\/127\.0\.0\.1:\d+\/groups\/eager\//)
+  await expect
+    .poll(() =>
+      mail.mails
+        .map(({ body }) => body)
+        .join('')
+        .match(/^(Firing|Resolved)/gm),
+    )
+    .toEqual(['Firing', 'Resolved'])
+}, 120_000)
+
+test('a deactivated poller, a silent one, a failed run and a held upload each fire, and resolve', async () => {
+  const broken = await startEndpoint(() => 500)
+  const quiet = await startEndpoint(({ url }) =>
+    json({ elementen: url.includes('index=0') ? [{ index: 1, dossiernummer: 'K' }] : [] }),
+  )
+  const deactivated = await startPoller(millrace, {
+    preset: 'dosis',
+    url: broken.url,
+    delayMs: 1,
+    backoffMaxRetries: 1,
+  })
+  const silent = await startPoller(millrace, { preset: 'dosis', url: quiet.url, delayMs: 3_600_000 })
+  await silent.reaches({ items: 1 })
+  await millrace.sql(`UPDATE poller SET last_item_at = now() - interval '25 hours' WHERE name = $1`, [
+    silent.name,
+  ])
+  const dataset = await newDataset(millrace)
+  await dataset.put('a', { url: broken.url })
+  const upload = (await millrace.upload('Weirside_Global_Held_2026-11-02.txt', `${sample}a stray line\n`))
+    .body
+
+  const all = ['poller-deactivated', 'poller-silent', 'run-failed', 'upload-held']
+  await expect.poll(() => kinds('state=firing')).toEqual(all)
+  const { attention, flow } = await millrace.api('GET /overview')
+  expect(attention.troubles.map(({ kind }) => kind).sort()).toEqual(all)
+  expect(flow.topics.find(({ name }) => name === silent.name).sources).toMatchObject([
+    { type: 'poller', state: 'troubled' },
+  ])
+  expect(await metrics()).toContain(`millrace_poller_deactivated{poller="${deactivated.name}"} 1\n`)
+  expect(await metrics()).toContain(`millrace_dataset_failing_files{dataset="${dataset.name}"} 1\n`)
+  expect((await millrace.api(`GET /search?text=${dataset.name}`)).items).toContainEqual(
+    expect.objectContaining({ kind: 'dataset' }),
+  )
+
+  await deactivated.remove()
+  await silent.act('pause')
+  await millrace.api(`POST /kbart/uploads/${upload.id}/publish`)
+  await millrace.api('PUT /alert-settings', { failedRuns: false })
+  await expect.poll(() => kinds('state=firing')).toEqual([])
+})
+
+describe('a channel', () => {
+  test('keeps its secrets, and an unchanged PUT changes nothing', async () => {
+    const path = '/alert-channels/kept'
+    const { target, ...shown } = await millrace.api(`PUT ${path}`, { target: mail.target, enabled: false })
+    await millrace.api(`PUT ${path}`, { target, enabled: false })
+    expect(await millrace.api(`POST ${path}/test`, { target })).toMatchObject({ ok: true })
+    for (const change of [{ host: 'localhost' }, { security: 'tls' }])
+      expect((await millrace.request(`POST ${path}/test`, { target: { ...target, ...change } })).status).toBe(
+        400,
+      )
+    await millrace.api(`DELETE ${path}`)
+
+    const audited = await millrace.sql(
+      `SELECT action, before, after FROM audit_entry WHERE resource IN ('kept', 'slack') ORDER BY id`,
+    )
+    expect(audited.map(({ action }) => action.split('.')[1])).toEqual(['create', 'create', 'delete'])
+    const stored = await millrace.sql('SELECT * FROM alert_channel')
+    const everything = JSON.stringify([
+      target,
+      shown,
+      audited,
+      stored,
+      await millrace.api('GET /alert-channels'),
+    ])
+    expect(everything).not.toMatch(/sesame|secret-path/)
+  })
+
+  test('can be tested before it is saved', async () => {
+    const { url } = await startEndpoint(() => ({ status: 404, body: 'no_service' }))
+    const trial = await millrace.api('POST /alert-channels/unsaved/test', {
+      target: { type: 'webhook', url },
+    })
+    expect(trial).toMatchObject({
+      ok: false,
+      cause: 'HTTP 404 no_service',
+      request: expect.stringContaining('Test: '),
+    })
+  })
+})

@@ -1,0 +1,80 @@
+import { numbered } from '../support/millrace.js'
+import { checkPage, expect, test } from './fixtures.js'
+
+const click = (scope, name) => scope.getByRole('button', { name, exact: true }).click()
+
+test("a channel is tested and saved, a group's threshold fires, and the Overview leads to the fix", async ({
+  page,
+  millrace,
+  endpoint,
+}) => {
+  await millrace.api('PUT /topics/alerted.orders', {})
+  const group = 'alerted-billing'
+  const subscription = await millrace.subscribe(
+    'alerted.orders',
+    { sink: { type: 'http', urls: [`${endpoint.url}/orders`] } },
+    { group, start: false },
+  )
+  await millrace.publish('alerted.orders', numbered(30))
+  endpoint.answer = ({ url }) => (url.includes('cases') ? 503 : 200)
+  await millrace.api('PUT /pollers/alerted-cases', {
+    url: `${endpoint.url}/cases`,
+    topic: 'alerted.orders',
+    preset: 'dosis',
+    delayMs: 1,
+    backoffMaxRetries: 1,
+  })
+  const told = () =>
+    endpoint.requests
+      .flatMap((request) => (request.url.endsWith('/slack') ? request.json.text : []))
+      .join('\n')
+
+  await page.goto('/alerts?view=thresholds')
+  const dialog = page.getByRole('dialog')
+  await click(page, 'Add a group')
+  await dialog.getByLabel('Group', { exact: true }).fill(group)
+  await dialog.getByLabel('Lag, in messages').fill('20')
+  await dialog.getByLabel('Lag must last').fill('0')
+  await click(dialog, 'Save')
+  await expect(page.getByRole('row', { name: group })).toContainText('20 or more')
+  await checkPage(page, 'alert-thresholds')
+
+  await click(page, 'Channels')
+  await click(page, 'New channel')
+  await dialog.getByLabel('Name').fill('alerted-slack')
+  await dialog.getByLabel('Webhook address').fill(`${endpoint.url}/slack`)
+  await click(dialog, 'Test')
+  await click(page.getByRole('dialog', { name: 'The test alert was accepted' }), 'Close')
+  await checkPage(page, 'alert-channel')
+  await click(dialog, 'Save')
+  await expect(page.getByRole('row', { name: 'alerted-slack' })).toContainText('Webhook to 127.0.0.1')
+
+  await click(page, 'Firing')
+  const lag = `alerted.orders → ${group}: Lag is high`
+  await expect(page.getByRole('row', { name: lag })).toContainText('alerted-slack', { timeout: 30_000 })
+  await checkPage(page, 'alerts')
+  await expect.poll(told, { timeout: 30_000 }).toContain(`Firing: ${lag}`)
+
+  await page.goto('/?minutes=10080')
+  await expect(page.getByRole('region', { name: 'Needs attention' })).toContainText(
+    'The poller alerted-cases is deactivated',
+  )
+  await expect(
+    page.getByRole('list', { name: 'Sources' }).getByRole('link', { name: 'alerted-cases' }),
+  ).toContainText('Trouble')
+  await expect(page.getByText('Failures, a minute').first()).toBeVisible()
+  await checkPage(page, 'overview-attention')
+  for (const path of [
+    '/pollers/alerted-cases',
+    '/alert-channels/alerted-slack',
+    `${subscription.path}?confirm=true`,
+  ])
+    await millrace.api(`DELETE ${path}`)
+})
+
+test('Workers shows each process and its duties', async ({ page, millrace }) => {
+  await page.goto('/workers')
+  await expect(page.getByRole('row', { name: `Worker ${millrace.workerPid}` })).toContainText('Alive')
+  await expect(page.getByRole('row', { name: 'Housekeeping' })).toBeVisible()
+  await checkPage(page, 'workers')
+})

@@ -1,0 +1,85 @@
+import { sample } from '../support/kbart.js'
+import { checkPage, expect, test } from './fixtures.js'
+
+const TOPIC = 'traced.titles'
+const ISSN = sample.split('\n')[3].split('\t')[1]
+
+test('an ISSN is traced from its line to every subscription, and sent again to one', async ({
+  page,
+  millrace,
+  endpoint,
+}) => {
+  let isFixed = false
+  endpoint.answer = ({ url, body }) =>
+    url.endsWith('catalogue') && body.includes(ISSN) && !isFixed
+      ? { status: 500, body: 'Unknown publisher' }
+      : 200
+  const to = (path) => ({ type: 'http', urls: [`${endpoint.url}/${path}`] })
+  for (const topic of [TOPIC, 'traced.copies']) await millrace.api(`PUT /topics/${topic}`, {})
+  const catalogue = await millrace.subscribe(
+    TOPIC,
+    { sink: to('catalogue'), errorRetryTimes: 0 },
+    { group: 'traced-catalogue' },
+  )
+  await millrace.subscribe(
+    TOPIC,
+    { sink: to('books'), rules: [{ rule: 'demandKey', args: ['isbn'] }] },
+    { group: 'traced-books' },
+  )
+  await millrace.subscribe(
+    TOPIC,
+    { sink: { type: 'topic', topic: 'traced.copies' } },
+    { group: 'traced-copier' },
+  )
+  await millrace.subscribe(
+    'traced.copies',
+    { sink: to('archive') },
+    { group: 'traced-archive', start: false },
+  )
+  const fileName = 'Weirside_Global_Traced_2026-11-02.txt'
+  const { id } = (await millrace.upload(fileName, sample.replaceAll('ws-', 'traced-'), { topic: TOPIC })).body
+
+  await page.goto(`/kbart/uploads/${id}`)
+  await expect(page.getByRole('row', { name: /traced-catalogue/ })).toContainText('119 of 120 delivered')
+  await expect(page.getByRole('row', { name: /traced-books/ })).toContainText(
+    '120 filtered (Rules: demandKey isbn)',
+  )
+  await checkPage(page, 'upload-delivery')
+
+  await page.keyboard.press('Control+k')
+  await page.getByRole('combobox').fill(ISSN)
+  await page.getByRole('option', { name: `Trace “${ISSN}”` }).click()
+  const timeline = page.getByRole('list', { name: 'Timeline' })
+  // Other tests upload the same titles.
+  await expect(timeline).toBeVisible()
+  const matches = page.getByRole('list', { name: 'Matches' })
+  if (await matches.isVisible()) await matches.getByRole('button', { name: TOPIC }).click()
+  const fate = (group) => timeline.getByRole('listitem').filter({ hasText: group }).last()
+  await expect(timeline.getByRole('link', { name: `Line 4 of ${fileName}` })).toBeVisible()
+  await expect(fate('traced-books')).toContainText(/Filtered.*demandKey isbn/)
+  await expect(fate('traced-catalogue')).toContainText(/Dead.*Unknown publisher/)
+  await expect(fate('traced-archive')).toContainText(/Waiting.*is stopped/)
+  await checkPage(page, 'trace')
+
+  isFixed = true
+  await page.getByRole('button', { name: 'Send again to traced-catalogue' }).click()
+  await page.getByRole('dialog').getByRole('button', { name: 'Send again' }).click()
+  await expect(fate('traced-catalogue')).toContainText('Delivered')
+  expect(await catalogue.progress()).toMatchObject({ total: 120, delivered: 120 })
+  await millrace.api('DELETE /groups/traced-archive?confirm=true')
+})
+
+test('a long search shows its progress, can be cancelled, and goes on', async ({ page }) => {
+  await page.route('**/trace/messages?*', (route) =>
+    route.fulfill({ json: { items: [], next: '1.0', scanned: 1, remaining: 1_000_000 } }),
+  )
+  await page.goto('/trace?text=nothing-holds-this')
+  await expect(page.getByRole('status').filter({ hasText: /Searching \d+ of/ })).toBeVisible()
+  await page.getByRole('button', { name: 'Cancel' }).click()
+  await expect(page.getByRole('status').filter({ hasText: 'Stopped' })).toBeVisible()
+  await page.route('**/trace/messages?*', (route) =>
+    route.fulfill({ json: { items: [], next: null, scanned: 1, remaining: 0 } }),
+  )
+  await page.getByRole('button', { name: 'Search on' }).click()
+  await expect(page.getByText('No message holds “nothing-holds-this”')).toBeVisible()
+})
