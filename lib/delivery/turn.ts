@@ -11,7 +11,8 @@ import { Rate } from './rates'
 import { Sender } from './sender'
 import { loadBacklog } from './store/backlog-rows'
 import { saveCheckpoint } from './store/checkpoint'
-import { type Claim, claimLease, type Definition, DRAIN_MS, readDefinition } from './store/lease'
+import { readDefinition } from './store/definition'
+import { type Claim, claimLease, type Definition, DRAIN_MS } from './store/lease'
 import { TurnClock } from './turn-clock'
 
 const CHECKPOINT_MS = 200

@@ -1,6 +1,7 @@
-import { type DeliverySettings, deliverySettings } from '@/lib/delivery/settings'
+// Sinks import this, and the settings import the sinks, so only their type may come in here.
+import type { DeliverySettings } from '@/lib/delivery/settings'
 import type { TopicRef } from '@/lib/log/message'
-import { onlyRow, prepared, type Sql } from '@/lib/platform/postgres'
+import { prepared, type Sql } from '@/lib/platform/postgres'
 
 export const LEASE_MS = 5_000
 /** How long requests under way may take to finish when a subscription or its worker stops. */
@@ -47,20 +48,6 @@ export interface Definition {
   topic: TopicRef
   settings: DeliverySettings
   sealedSink: string
-}
-
-const selectDefinition = prepared<Definition>(
-  'select-definition',
-  `SELECT revision, g.name AS "group", settings, sealed_sink AS "sealedSink",
-          json_build_object('id', t.id, 'name', t.name, 'queues', t.queues) AS topic
-   FROM subscription s JOIN consumer_group g ON g.id = group_id JOIN topic t ON t.id = topic_id WHERE s.id = $1`,
-)
-
-export async function readDefinition(sql: Sql, id: number): Promise<Definition> {
-  const rows = await selectDefinition(sql, id)
-  if (rows.length === 0) throw new LeaseLost()
-  const definition = onlyRow(rows)
-  return { ...definition, settings: deliverySettings.parse(definition.settings) }
 }
 
 const selectDue = prepared<Lease>(

@@ -1,0 +1,17 @@
+import { deliverySettings } from '@/lib/delivery/settings'
+import { onlyRow, prepared, type Sql } from '@/lib/platform/postgres'
+import { type Definition, LeaseLost } from './lease'
+
+const selectDefinition = prepared<Definition>(
+  'select-definition',
+  `SELECT revision, g.name AS "group", settings, sealed_sink AS "sealedSink",
+          json_build_object('id', t.id, 'name', t.name, 'queues', t.queues) AS topic
+   FROM subscription s JOIN consumer_group g ON g.id = group_id JOIN topic t ON t.id = topic_id WHERE s.id = $1`,
+)
+
+export async function readDefinition(sql: Sql, id: number): Promise<Definition> {
+  const rows = await selectDefinition(sql, id)
+  if (rows.length === 0) throw new LeaseLost()
+  const definition = onlyRow(rows)
+  return { ...definition, settings: deliverySettings.parse(definition.settings) }
+}
