@@ -38,15 +38,17 @@ async function timeRun(millrace, dataset, ask, outcome, count) {
   }
 }
 
-async function importTwice(millrace, fileId, count) {
-  const dataset = `/datasets/${uniqueName('bench')}`
+async function importOnce(millrace, fileId, count, dataset = `/datasets/${uniqueName('bench')}`) {
   await millrace.api(`PUT ${dataset}`, { mapping: MAPPING })
   const add = () => millrace.api(`PUT ${dataset}/instances/file`, { fileId })
+  return timeRun(millrace, dataset, add, 'new', count)
+}
+
+async function importTwice(millrace, fileId, count) {
+  const dataset = `/datasets/${uniqueName('bench')}`
+  const first = await importOnce(millrace, fileId, count, dataset)
   const again = () => millrace.api(`POST ${dataset}/instances/file/run`, { force: true })
-  return [
-    await timeRun(millrace, dataset, add, 'new', count),
-    await timeRun(millrace, dataset, again, 'unchanged', count),
-  ]
+  return [first, await timeRun(millrace, dataset, again, 'unchanged', count)]
 }
 
 async function sheetJs(file, count) {
@@ -87,11 +89,14 @@ export default async function datasets({ rounds }) {
   for (const count of sizes('CSV_ROWS', 1_000_000)) {
     const file = path.join(scratchFolder(), 'invoices.csv')
     await writeSpendingCsv(file, count)
-    const runs = await importTwice(millrace, await upload(millrace, file), count)
+    // A fresh worker, since a process remembers only its highest peak.
+    await millrace.stop()
+    await millrace.start()
+    const run = await importOnce(millrace, await upload(millrace, file), count)
     printTable(
       `A CSV file of ${whole(count)} rows and 20 columns (one round)`,
       ['Job', 'ms', 'Peak MB, worker'],
-      JOBS.map((job, place) => [job, whole(runs[place].ms), peak([runs[place]])]),
+      [[JOBS[0], whole(run.ms), peak([run])]],
     )
   }
 }

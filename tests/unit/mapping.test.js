@@ -181,6 +181,15 @@ describe('repeated keys', () => {
       { seed: 1, numRuns: 40 },
     ))
 
+  test('keep a very long row whole', async () => {
+    const long = '€'.repeat(500_000)
+    const { values } = await map(['Id;Note', 'a;short', `b;${long}`, 'a;last'], {
+      retriever: byId,
+      properties: [id, { name: 'note', column: 'Note' }],
+    })
+    expect(values.map(({ note }) => note.length)).toEqual([4, long.length])
+  })
+
   test('merge across more rows than memory is given for', async () => {
     const rows = Array.from({ length: 30_000 }, (_, at) => `k${at % 15_000};${at + 1};${'ž'.repeat(200)}`)
     const { values } = await map(['Id;Amount;Note', ...rows], {

@@ -10,8 +10,9 @@ import type { PartnerDirectory } from './spending/directory'
 import type { Tally } from './tally'
 import { readFields, writeFields } from './values'
 
-const BATCH_RECORDS = 1_000
-const BATCH_LENGTH = 1_000_000
+// Few enough to die young: what outlives two collections swells the heap.
+const BATCH_RECORDS = 400
+const BATCH_LENGTH = 250_000
 const MAX_RECORD_BYTES = MAX_MESSAGE_BYTES - 64 * 1024
 
 /** A record as its file has it, before partners are identified and stored values kept. */

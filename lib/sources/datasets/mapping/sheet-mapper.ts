@@ -1,11 +1,12 @@
 import type { Column, DataRow } from '@/lib/tables/data-sheet'
 import { Fault, type Row } from './convert/row'
 import type { Gathering } from './gather/gathering'
-import { MAX_LINE_LENGTH } from './gather/spool'
 import type { Field, Plan } from './plan'
 import type { PartnerDirectory } from './spending/directory'
 import type { Tally } from './tally'
 import { BLANK, isNumber, type Value, writeFields } from './values'
+
+const MAX_RECORD_LENGTH = 1_000_000
 
 interface Trouble {
   reason: string
@@ -66,7 +67,7 @@ export class SheetMapper {
       json += (this.openings[place] as string) + row.values[place]
     json += '}'
     const later = row.later ? writeFields(row.later) : ''
-    if (json.length + later.length > MAX_LINE_LENGTH)
+    if (json.length + later.length > MAX_RECORD_LENGTH)
       troubles.push({ reason: 'Its record is longer than a million characters.', rejects: true })
     const fatal = troubles.find(({ rejects }) => rejects)
     if (fatal) {

@@ -20,21 +20,23 @@ export interface Identity {
   amounts: string
 }
 
+const markOf = (amounts: string) => (amounts ? Number.parseInt(digestOf(amounts).slice(0, 13), 16) + 1 : 0)
+
 /**
  * Sorts a file's rows into records. The last row may belong to the first record, so no record is
- * whole before the end; until then the rows wait on disk, and memory holds some 70 bytes for each.
+ * whole before the end; until then the rows wait on disk, and memory holds some 30 bytes for each.
  */
 export class Gathering {
   private readonly spool = new Spool()
   private readonly firstParts = new IdIndex()
   private readonly spared = new IdIndex()
-  private readonly rows = new Numbers()
-  private readonly sheets = new Numbers()
+  private sparedCount = 0
+  // These take memory only where keys repeat. The last three are of a record's first part.
+  private readonly isLater = new Numbers()
   private readonly next = new Numbers()
-  // These three are of a record's first part.
   private readonly last = new Numbers()
   private readonly repeats = new Numbers()
-  private readonly amounts = new Numbers(Float64Array)
+  private readonly marks = new Numbers(Float64Array)
 
   /** Ids differ from those of any other `scope`. */
   constructor(private readonly scope: string) {}
@@ -46,7 +48,6 @@ export class Gathering {
   /** Returns the earlier row that has its key, if it had to stay apart from that. */
   add(part: Part, { key, merges, amounts }: Identity): number | undefined {
     const number = this.spool.count + 1
-    const mark = amounts ? Number.parseInt(digestOf(amounts).slice(0, 13), 16) + 1 : 0
     let id = key === undefined ? uuidOf(`${this.scope}\n=${part.json}`) : this.idOf(key)
     const rival = this.firstParts.claim(id, number)
     let first = rival
@@ -54,23 +55,23 @@ export class Gathering {
       this.repeats.set(rival, this.repeats.get(rival) + 1)
       id = uuidOf(`${id} ${this.repeats.get(rival)}`)
       first = this.firstParts.claim(id, number)
-    } else if (rival && mark && this.amounts.get(rival) && mark !== this.amounts.get(rival)) {
+    } else if (rival && amounts && this.wouldOverwrite(rival, amounts)) {
       id = uuidOf(`${id} =${amounts}`)
       first = this.firstParts.claim(id, number)
     }
 
-    if (mark) this.amounts.set(first || number, mark)
-    if (first) this.next.set(this.last.get(first), number)
-    this.last.set(first || number, number)
-    this.rows.set(number, part.row)
-    if (part.sheet) this.sheets.set(number, part.sheet)
-    this.spool.add(`${id}${part.json}\n${part.later}`)
-    return rival && !first && key !== undefined ? this.rows.get(rival) : undefined
+    if (first) {
+      this.isLater.set(number, 1)
+      this.next.set(this.last.get(first) || first, number)
+      this.last.set(first, number)
+    }
+    this.spool.add(`${id}\n${part.sheet}\n${part.row}\n${amounts}\n${part.later}\n${part.json}`)
+    return rival && !first && key !== undefined ? this.read(rival, false).row : undefined
   }
 
   /** For a bad row, whose record is not gone from the file. */
   spare(key: string): void {
-    this.spared.claim(this.idOf(key), 1)
+    this.spared.claim(this.idOf(key), ++this.sparedCount)
   }
 
   has(id: string): boolean {
@@ -80,10 +81,10 @@ export class Gathering {
   /** In the order of their first rows. `reached` of `size` is how far that has come. */
   *records(): Generator<{ id: string; first: Part; others?: Iterable<Part>; reached: number }> {
     for (let number = 1; number <= this.spool.count; number++) {
-      if (this.last.get(number) === 0) continue
-      const line = this.spool.get(number, true)
+      if (this.isLater.get(number)) continue
+      const first = this.read(number, true)
       const others = this.next.get(number) ? this.partsAfter(number) : undefined
-      yield { id: line.slice(0, ID_LENGTH), first: this.partOf(number, line), others, reached: number }
+      yield { id: first.id, first, others, reached: number }
     }
   }
 
@@ -93,16 +94,22 @@ export class Gathering {
 
   private idOf = (key: string) => uuidOf(`${this.scope}\n${key}`)
 
+  /** A record that has no amounts yet takes these. */
+  private wouldOverwrite(first: number, amounts: string): boolean {
+    const mark = markOf(amounts)
+    if (!this.marks.get(first)) this.marks.set(first, markOf(this.read(first, false).amounts) || mark)
+    return this.marks.get(first) !== mark
+  }
+
   private *partsAfter(first: number): Generator<Part> {
     for (let number = this.next.get(first); number; number = this.next.get(number))
-      yield this.partOf(number, this.spool.get(number, false))
+      yield this.read(number, false)
   }
 
-  private partOf(number: number, line: string): Part {
-    const end = line.lastIndexOf('\n')
-    const [sheet, row] = [this.sheets.get(number), this.rows.get(number)]
-    return { sheet, row, json: line.slice(ID_LENGTH, end), later: line.slice(end + 1) }
+  private read(number: number, inOrder: boolean) {
+    const [id = '', sheet, row, amounts = '', later = '', json = ''] = this.spool
+      .get(number, inOrder)
+      .split('\n')
+    return { id, sheet: Number(sheet), row: Number(row), amounts, later, json }
   }
 }
-
-const ID_LENGTH = 36

@@ -4,10 +4,9 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { Numbers } from './numbers'
 
-const BLOCK_BYTES = 4 * 1024 * 1024
-export const MAX_LINE_LENGTH = 1_000_000
+const BLOCK_BYTES = 1024 * 1024
 
-/** Lines, numbered from 1, of which all but the last few megabytes lie in a temporary file. */
+/** Lines, numbered from 1, of which all but the last megabyte lie in a temporary file. */
 export class Spool {
   count = 0
   private readonly ends = new Numbers(Float64Array)
@@ -21,7 +20,8 @@ export class Spool {
 
   add(line: string): void {
     if (this.tailLength + 3 * line.length > BLOCK_BYTES) this.flush()
-    this.tailLength += this.tail.write(line, this.tailLength)
+    if (3 * line.length > BLOCK_BYTES) this.write(Buffer.from(line))
+    else this.tailLength += this.tail.write(line, this.tailLength)
     this.ends.set(++this.count, this.written + this.tailLength)
   }
 
@@ -31,7 +31,8 @@ export class Spool {
     const end = this.ends.get(number)
     if (start >= this.written) return this.tail.toString('utf8', start - this.written, end - this.written)
     if (!this.block || start < this.blockStart || end > this.blockEnd) {
-      if (!inOrder) return this.read(Buffer.allocUnsafe(end - start), start).toString()
+      if (!inOrder || end - start > BLOCK_BYTES)
+        return this.read(Buffer.allocUnsafe(end - start), start).toString()
       this.block ??= Buffer.allocUnsafe(BLOCK_BYTES)
       this.blockStart = start
       this.blockEnd = Math.min(start + BLOCK_BYTES, this.written)
@@ -52,14 +53,18 @@ export class Spool {
   }
 
   private flush(): void {
+    this.write(this.tail.subarray(0, this.tailLength))
+    this.tailLength = 0
+  }
+
+  private write(bytes: Buffer): void {
     if (this.file === undefined) {
       const path = join(tmpdir(), `millrace-${randomUUID()}`)
       this.file = openSync(path, 'wx+', 0o600)
       // Nameless, so that even a killed process leaves nothing behind.
       unlinkSync(path)
     }
-    writeFileSync(this.file, this.tail.subarray(0, this.tailLength))
-    this.written += this.tailLength
-    this.tailLength = 0
+    writeFileSync(this.file, bytes)
+    this.written += bytes.length
   }
 }
