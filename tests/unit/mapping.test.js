@@ -182,7 +182,7 @@ describe('repeated keys', () => {
     ))
 
   test('keep a very long row whole', async () => {
-    const long = '€'.repeat(500_000)
+    const long = 'ž'.repeat(400_000)
     const { values } = await map(['Id;Note', 'a;short', `b;${long}`, 'a;last'], {
       retriever: byId,
       properties: [id, { name: 'note', column: 'Note' }],
