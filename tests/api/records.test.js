@@ -147,6 +147,8 @@ describe('a run', () => {
       ['new', 'b', 2],
       ['updated', 'b', 3],
       ['gone', 'a', 1],
+      // The old file, which still has it, is read again.
+      ['new', 'a', 1],
     ])
   })
 
