@@ -8,6 +8,7 @@ import { KafkaClient } from '@/lib/platform/kafka/client'
 import { findOrInstall, onPath } from '@/lib/server/programs'
 import { kafkaSinkSettings } from '@/lib/sinks/kafka/settings'
 import { LOGIN, startFront, useKafka } from '../support/kafka-front.js'
+import { startRelay } from '../support/relay.js'
 import { removeScratchFolders, scratchFolder } from '../support/scratch.js'
 
 const kafka = useKafka()
@@ -88,6 +89,16 @@ test.each([
   const broker = `127.0.0.1:${other.address().port}`
   expect(await report({ brokers: [broker] }, timeoutMs)).toContain(reason)
   if (answer) expect(await report({ brokers: [broker, ...kafka.brokers] })).toContain('Partition 3')
+})
+
+test('when the typed broker goes, those that it named are asked', async () => {
+  const relay = await startRelay(`tcp://${kafka.brokers[0]}`)
+  const opened = open({ brokers: [new URL(relay.url).host] })
+  await opened.layout()
+  await relay.down()
+  // A failure makes it ask for the layout again.
+  opened.noLeader(0)
+  expect(await opened.describe()).toContain('Partition 3')
 })
 
 test('an idle connection keeps no timer going', async () => {

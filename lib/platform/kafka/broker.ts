@@ -73,6 +73,7 @@ export class Broker {
   broken: KafkaFailure | undefined
   private readonly connection
   private readonly waiting = new Set<(failure: KafkaFailure) => void>()
+  private silence: NodeJS.Timeout | undefined
   private socket: Socket | undefined
   private versions: Promise<Versions> | undefined
 
@@ -98,19 +99,12 @@ export class Broker {
   ask<Answer>(api: Api, parameters: object): Promise<Answer> {
     return new Promise((resolve, reject) => {
       if (this.broken) return reject(this.broken)
-      const timer = setTimeout(() => this.fail(`no answer within ${this.timeoutMs} ms`), this.timeoutMs)
-      const done = () => {
-        clearTimeout(timer)
-        this.waiting.delete(refuse)
-      }
-      const refuse = (failure: KafkaFailure) => {
-        done()
-        reject(failure)
-      }
-      this.waiting.add(refuse)
+      this.waiting.add(reject)
+      this.silence ??= setTimeout(() => this.fail(`no answer within ${this.timeoutMs} ms`), this.timeoutMs)
       this.send(api, parameters).then(
         (answer) => {
-          done()
+          this.waiting.delete(reject)
+          this.heard()
           resolve(answer)
         },
         (error) =>
@@ -124,6 +118,15 @@ export class Broker {
 
   close(): void {
     this.fail('Millrace closed the connection')
+  }
+
+  /** A broker answers in order, so a request's time begins when the one before it is answered. */
+  private heard(): void {
+    if (this.waiting.size > 0) this.silence?.refresh()
+    else {
+      clearTimeout(this.silence)
+      this.silence = undefined
+    }
   }
 
   private async send(api: Api, parameters: object) {
@@ -197,6 +200,8 @@ export class Broker {
     const shown = new Redactor(sasl.type === 'none' ? [] : [sasl.password]).clean(reason).slice(0, 500)
     this.broken = new KafkaFailure(summary, `${this.address.host}:${this.address.port}: ${shown}`)
     for (const refuse of this.waiting) refuse(this.broken)
+    this.waiting.clear()
+    this.heard()
     // With an error, so that the library drops its requests and timers.
     this.socket?.destroy(this.broken)
   }

@@ -34,7 +34,9 @@ export const nameOf = ({ host, port }: Address) => `${host}:${port}`
 export class KafkaClient {
   readonly partitionOfKey = partitionOfKey
   private readonly brokers = new Map<string, Broker>()
-  private readonly seeds: Address[]
+  private readonly typed: Address[]
+  /** Whom to ask for the layout: the typed brokers, and those that they named. */
+  private seeds: Address[]
   private known: { layout: Promise<Layout>; until: number } | undefined
   private closed = false
 
@@ -43,7 +45,8 @@ export class KafkaClient {
     private readonly topic: string,
     private readonly timeoutMs: number,
   ) {
-    this.seeds = access.brokers.map((text) => brokerAddress(text) as Address)
+    this.typed = access.brokers.map((text) => brokerAddress(text) as Address)
+    this.seeds = this.typed
   }
 
   /** Asked for again after a while, and after any failure. */
@@ -130,17 +133,21 @@ export class KafkaClient {
     return { cluster: clusterId ?? '', leaders }
   }
 
-  /** The typed brokers in turn, beginning with the last that answered. */
+  /** In turn, beginning with the last that answered. */
   private async askSeeds(): Promise<Metadata> {
-    for (let left = this.seeds.length - 1; ; left--) {
+    const request = { topics: [this.topic], allowAutoTopicCreation: false }
+    let failure: unknown
+    for (const seed of this.seeds) {
       try {
-        const request = { topics: [this.topic], allowAutoTopicCreation: false }
-        return await this.ask(this.seeds[0] as Address, 'Metadata', request)
+        const metadata = await this.ask<Metadata>(seed, 'Metadata', request)
+        const all = [seed, ...this.typed, ...metadata.brokers]
+        this.seeds = [...new Map(all.map((address) => [nameOf(address), address])).values()]
+        return metadata
       } catch (error) {
-        this.seeds.push(this.seeds.shift() as Address)
-        if (left === 0) throw error
+        failure ??= error
       }
     }
+    throw failure
   }
 
   private async ask<Answer>({ host, port }: Address, ...request: Parameters<Broker['ask']>): Promise<Answer> {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { setMaxListeners } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { isUnavailable } from '@/lib/platform/postgres'
 import { messageOf } from '@/lib/platform/problem'
 import {
   bodyOf,
@@ -59,7 +60,13 @@ export class DosisSink implements Sink {
     } catch (error) {
       return { kind: 'rejected', failure: { cause: 'Not a dossier status', detail: messageOf(error) } }
     }
-    return this.deliver(dossier, delivery, lease.id)
+    return this.deliver(dossier, delivery, lease.id).catch((error) => {
+      if (!isUnavailable(error)) throw error
+      return {
+        kind: 'unreachable',
+        failure: { cause: 'PostgreSQL is not answering', detail: messageOf(error) },
+      }
+    })
   }
 
   /** It uploads nothing, since DOSIS would show a made-up dossier to citizens. */

@@ -1,0 +1,79 @@
+// What the mock cluster cannot be made to do: move a leader, lose one, and add a partition.
+import { beforeEach, expect, onTestFinished, test, vi } from 'vitest'
+import { KafkaFailure, NOT_LEADER } from '@/lib/platform/kafka/failure'
+import { readSource } from '@/lib/sources/kafka/reader'
+
+const cluster = vi.hoisted(() => ({}))
+const stored = vi.hoisted(() => ({}))
+
+vi.mock('@/lib/log/topics', () => ({ findTopic: async () => ({ id: 1 }) }))
+vi.mock('@/lib/sources/kafka/lease', async (original) => ({
+  ...(await original()),
+  readPositions: async () => [],
+  commitContact: async () => {},
+  async commitProgress(_runtime, _claim, _topic, { messages, positions }) {
+    stored.bodies.push(...messages.map(({ body }) => String(body)))
+    for (const { partition, fault } of positions) stored.faults[partition] = fault
+  },
+}))
+vi.mock('@/lib/platform/kafka/client', async (original) => ({
+  ...(await original()),
+  KafkaClient: class {
+    layout = async () => ({ cluster: 'c', leaders: cluster.leaders.map((host) => host && { host, port: 1 }) })
+    offset = async (partition, which) => (which === 'earliest' ? 0 : cluster.logs[partition].length)
+    noLeader = () => new KafkaFailure('', 'No leader')
+    close() {}
+    async fetch({ host }, offsets) {
+      const answer = Array.from(offsets, ([partition, from]) => {
+        if (cluster.leaders[partition] !== host)
+          return { partition, failure: new KafkaFailure('', 'Moved', NOT_LEADER) }
+        const records = cluster.logs[partition].map((text, offset) => ({
+          offset,
+          key: null,
+          value: Buffer.from(text),
+          headers: [],
+        }))
+        return {
+          partition,
+          end: records.length,
+          batches: [{ records: records.slice(from), nextOffset: records.length }],
+        }
+      })
+      await new Promise((resolve) => setTimeout(resolve, 5 + (cluster.slow[host] ?? 0)))
+      return answer
+    }
+  },
+}))
+
+beforeEach(() => {
+  Object.assign(stored, { bodies: [], faults: [] })
+  Object.assign(cluster, { leaders: ['a', 'b'], logs: [[], []], slow: {} })
+})
+
+async function start(startAt = 'earliest') {
+  const stopped = new AbortController()
+  const runtime = { vault: { unseal: () => ({}) }, hints: { send() {} } }
+  const reading = readSource(runtime, { cluster: null, startAt }, stopped.signal)
+  onTestFinished(() => {
+    stopped.abort()
+    return reading
+  })
+}
+
+test('a partition whose leader moves during a slow fetch is read once, and holds up no other', async () => {
+  Object.assign(cluster, { logs: [['a0'], ['b0']], slow: { a: 1500 } })
+  await start()
+  await expect.poll(() => stored.bodies).toContain('b0')
+  cluster.leaders[0] = 'b'
+  cluster.logs[0].push('a1')
+  await expect.poll(() => stored.bodies).toContain('a1')
+  expect(stored.bodies).toEqual(['b0', 'a0', 'a1'])
+})
+
+test('a partition with no leader is reported, and one that is added is read from its start', async () => {
+  cluster.logs[0].push('old')
+  await start('latest')
+  await new Promise(setImmediate)
+  Object.assign(cluster, { leaders: [undefined, 'b', 'a'], logs: [['old'], ['b0'], ['c0']] })
+  await expect.poll(() => stored).toEqual({ bodies: ['b0', 'c0'], faults: ['No leader', null, null] })
+})
