@@ -30,10 +30,10 @@ export function SourceActions({ source }: { source: KafkaSource }) {
       >
         <Trash2 /> Delete
       </ConfirmButton>
-      <DialogButton dialog={(close) => <ResetDialog source={source} onClose={close} />}>
+      <DialogButton needs={['operate']} dialog={(close) => <ResetDialog source={source} onClose={close} />}>
         <RotateCcw /> Reset
       </DialogButton>
-      <DialogButton dialog={(close) => <SourceDialog source={source} onClose={close} />}>
+      <DialogButton needs={['operate']} dialog={(close) => <SourceDialog source={source} onClose={close} />}>
         <Pencil /> Edit
       </DialogButton>
       <Button look={paused ? 'primary' : 'plain'} busy={toggle.isPending} onClick={() => toggle.mutate()}>

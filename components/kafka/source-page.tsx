@@ -49,7 +49,7 @@ function Details({ source }: { source: KafkaSource }) {
       {trouble && (
         <Notice
           tone={failing ? 'bad' : 'warn'}
-          title={failing ? 'It cannot read, and keeps trying' : 'Records were missed'}
+          title={failing ? 'Reading is held up' : 'Records were missed'}
         >
           {trouble}
         </Notice>

@@ -57,7 +57,7 @@ export function KafkaSourcesPage() {
           <EmptyState
             title="No Kafka sources yet"
             action={
-              <DialogButton dialog={(close) => <SourceDialog onClose={close} />}>
+              <DialogButton needs={['operate']} dialog={(close) => <SourceDialog onClose={close} />}>
                 Read a Kafka topic
               </DialogButton>
             }

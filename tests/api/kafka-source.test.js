@@ -1,4 +1,7 @@
+import { PrismaPg } from '@prisma/adapter-pg'
 import { expect, test } from 'vitest'
+import { PrismaClient } from '@/lib/platform/generated/client'
+import { listTroubledKafkaSources } from '@/lib/sources/kafka/views'
 import { useMillrace } from '../support/fixtures.js'
 import { LOGIN, startFront, useKafka } from '../support/kafka-front.js'
 import { killWorker } from '../support/kill-worker.js'
@@ -29,6 +32,11 @@ async function read(kafkaTopic, more) {
         .map((line) => JSON.parse(line))
     },
   }
+}
+
+async function troubled() {
+  const db = new PrismaClient({ adapter: new PrismaPg(millrace.env.DATABASE_URL) })
+  return listTroubledKafkaSources({ db }).finally(() => db.$disconnect())
 }
 
 const lines = (count, from = 0) =>
@@ -146,6 +154,7 @@ test('what Kafka deleted unread is counted and reported', async () => {
     80,
     expect.stringContaining(`Kafka deleted ${missed} offsets`),
   ])
+  expect(await troubled()).toContainEqual({ name: source.name, trouble })
 })
 
 test('it says why it cannot read, rides out an outage, and keeps its password to itself', async () => {
@@ -173,6 +182,7 @@ test('it says why it cannot read, rides out an outage, and keeps its password to
   await single.produce('guarded', lines(20))
   await relay.up()
   await source.reaches({ state: 'reading', appended: 20 })
+  expect((await troubled()).map(({ name }) => name)).not.toContain(source.name)
 
   await millrace.api(`PUT ${source.path}`, masked)
   const audited = await millrace.sql(

@@ -36,7 +36,7 @@ export async function startKafka(kcat, brokerCount = 1) {
       execFile(kcat, ['-b', broker, '-q', ...args], options, done).stdin.end(input)
     })
   const consume = async (topic, ...format) =>
-    (await run(['-C', '-t', topic, '-e', '-X', 'fetch.wait.max.ms=10', ...format]))
+    (await run(['-C', '-t', topic, '-e', '-X', 'fetch.wait.max.ms=10', '-X', 'check.crcs=true', ...format]))
       .split('\n')
       .filter(Boolean)
 

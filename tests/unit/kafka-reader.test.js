@@ -1,6 +1,6 @@
 // What the mock cluster cannot be made to do: move a leader, lose one, and add a partition.
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest'
-import { KafkaFailure, NOT_LEADER } from '@/lib/platform/kafka/failure'
+import { KafkaFailure, NOT_LEADER, OFFSET_OUT_OF_RANGE } from '@/lib/platform/kafka/failure'
 import { readSource } from '@/lib/sources/kafka/reader'
 
 const cluster = vi.hoisted(() => ({}))
@@ -27,6 +27,8 @@ vi.mock('@/lib/platform/kafka/client', async (original) => ({
       const answer = Array.from(offsets, ([partition, from]) => {
         if (cluster.leaders[partition] !== host)
           return { partition, failure: new KafkaFailure('', 'Moved', NOT_LEADER) }
+        if (from > cluster.logs[partition].length)
+          return { partition, failure: new KafkaFailure('', '', OFFSET_OUT_OF_RANGE) }
         const records = cluster.logs[partition].map((text, offset) => ({
           offset,
           key: null,
@@ -76,4 +78,22 @@ test('a partition with no leader is reported, and one that is added is read from
   await new Promise(setImmediate)
   Object.assign(cluster, { leaders: [undefined, 'b', 'a'], logs: [['old'], ['b0'], ['c0']] })
   await expect.poll(() => stored).toEqual({ bodies: ['b0', 'c0'], faults: ['No leader', null, null] })
+})
+
+test('a partition that was made anew stays stopped, even once it has grown past the offset', async () => {
+  cluster.logs[0] = ['old0', 'old1']
+  await start()
+  await expect.poll(() => stored.bodies).toHaveLength(2)
+  cluster.logs[0] = []
+  await expect.poll(() => stored.faults[0]).toContain('made anew')
+  const later = performance.now() + 60_000
+  const clock = vi.spyOn(performance, 'now').mockReturnValue(later)
+  onTestFinished(() => clock.mockRestore())
+  cluster.logs = [['new0', 'new1', 'new2'], ['b0']]
+  cluster.leaders = ['b', 'b']
+  await expect.poll(() => stored.bodies).toContain('b0')
+  cluster.leaders.push('b')
+  cluster.logs.push(['c0'])
+  await expect.poll(() => stored.bodies).toContain('c0')
+  expect(stored.bodies).toEqual(['old0', 'old1', 'b0', 'c0'])
 })

@@ -6,6 +6,7 @@ import snappy from 'snappyjs'
 import { expect, test } from 'vitest'
 import { decodeCopy, encodeCopy } from '@/lib/log/batch-format'
 import { readBatches } from '@/lib/platform/kafka/fetch-answer'
+import { writeRecords } from '@/lib/platform/kafka/record-writer'
 import { messageFrom, recordFrom } from '@/lib/platform/kafka/records'
 import { Intake } from '@/lib/sources/kafka/intake'
 
@@ -79,6 +80,22 @@ test('any record survives the log', () => {
     }),
     { seed: 1, numRuns: 200 },
   )
+})
+
+test('records of any size are written as the library writes them', () => {
+  const sized = fc.option(
+    fc.constantFrom(0, 1, 63, 64, 8191, 8192, 2 ** 20).map((size) => Buffer.alloc(size, 7)),
+  )
+  const records = fc.array(fc.record({ key: sized, value: sized }), { minLength: 1, maxLength: 3 })
+  const agree = (list) => {
+    const own = writeRecords(list.map((record) => ({ ...record, headers: [['é', Buffer.from('1')]] })))
+    return own.equals(
+      Buffer.concat(
+        list.map((record, offsetDelta) => Record({ ...record, offsetDelta, headers: { é: '1' } }).buffer),
+      ),
+    )
+  }
+  fc.assert(fc.property(records, agree), { seed: 1, numRuns: 40 })
 })
 
 test('reading begins inside a batch, passes what compaction emptied, and leaves a cut batch for later', () => {

@@ -36,8 +36,8 @@ const pem = z
 
 const encrypted = z.strictObject({
   type: z.literal('tls'),
-  ca: pem.meta({ title: 'CA certificates (PEM)', placeholder: 'The public authorities' }),
-  certificate: pem.meta({ title: 'Client certificate (PEM)', placeholder: 'None' }),
+  ca: pem.meta({ title: 'CA certificates (PEM)', placeholder: 'The public authorities', multiline: true }),
+  certificate: pem.meta({ title: 'Client certificate (PEM)', placeholder: 'None', multiline: true }),
   privateKey: pem.meta({ title: 'Client key (PEM)', placeholder: 'None', secret: true }),
 })
 

@@ -22,6 +22,9 @@ import { type KafkaSourceSettings, unsealSettings } from './settings'
 const TIMEOUT_MS = 15_000
 const LOOK_AROUND_MS = 1_000
 const REST_AFTER_FAULT_MS = 5_000
+/** It stays stopped: once the partition had grown to that offset, all before it would be skipped unnoticed. */
+const BEYOND_END =
+  "The next offset lay beyond the partition's end, as when a topic is made anew. Reset the source"
 
 type Leader = NonNullable<Layout['leaders'][number]>
 
@@ -134,7 +137,8 @@ class Reader {
   /** Those that moved last come last, since a full fetch serves only the first. */
   private takeFree(leader: Leader | undefined): Position[] {
     const now = performance.now()
-    const free = [...this.positions.values()].filter(({ partition }) => {
+    const free = [...this.positions.values()].filter(({ partition, fault }) => {
+      if (fault === BEYOND_END) return false
       const own = this.layout?.leaders[partition]
       return (own && nameOf(own)) === (leader && nameOf(leader)) && (this.freeAt.get(partition) ?? 0) <= now
     })
@@ -171,7 +175,7 @@ class Reader {
     if (first <= old.nextOffset)
       return {
         ...old,
-        fault: `Offset ${old.nextOffset} lies beyond the partition's end. If the topic was made anew, reset the source`,
+        fault: BEYOND_END,
       }
     progress.missed += first - old.nextOffset
     return { ...old, nextOffset: first, fault: null }
