@@ -17,6 +17,7 @@ const columns = (open: (entry: Entry) => void): Column<Entry>[] => [
   { title: 'When', minor: true, className: 'whitespace-nowrap', cell: ({ time }) => formatTime(time) },
   {
     title: 'Who',
+    minor: true,
     cell: ({ actor, actorType }) => (
       <span className="wrap-anywhere">
         {actor} {actorType === 'key' && <span className="text-muted">(key)</span>}
@@ -26,12 +27,22 @@ const columns = (open: (entry: Entry) => void): Column<Entry>[] => [
   {
     title: 'What',
     cell: (entry) => (
-      <button type="button" className="link text-left md:whitespace-nowrap" onClick={() => open(entry)}>
-        {entry.action}
-      </button>
+      <>
+        <button type="button" className="link whitespace-nowrap" onClick={() => open(entry)}>
+          {entry.action}
+        </button>
+        <div className="text-xs text-muted wrap-anywhere md:hidden">
+          <p className="text-sm text-ink">{entry.resource}</p>
+          {entry.actor}, {formatTime(entry.time)}
+        </div>
+      </>
     ),
   },
-  { title: 'Resource', cell: ({ resource }) => <span className="wrap-anywhere">{resource}</span> },
+  {
+    title: 'Resource',
+    minor: true,
+    cell: ({ resource }) => <span className="wrap-anywhere">{resource}</span>,
+  },
   {
     title: 'Change',
     minor: true,

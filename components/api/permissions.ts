@@ -15,8 +15,7 @@ export function useRefusal(needs: Permission[]): string | undefined {
 
 /** Pages that are of no use without more than `read`. The first match counts. */
 const PAGES: [RegExp, Permission[]][] = [
-  [/^\/(subscribe|new-script)$/, TO_ROUTE_BODIES],
-  [/^\/new-[\w-]+$/, ['operate']],
+  [/^\/(subscribe|new-[\w-]+)$/, TO_ROUTE_BODIES],
   [/^\/((pollers|datasets|kafka)|groups\/[^/]+)\/[^/]+\/edit$/, ['operate']],
   [/^\/settings\/(people|sign-in|audit)$/, ['admin']],
 ]

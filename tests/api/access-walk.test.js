@@ -26,12 +26,15 @@ const POLICY = [
     withBodies(PEOPLE),
   ],
   [/^GET \/dead-letters\/\{id\}$|^POST .*\/pipeline\/(sample|backtest)$/, withBodies(PEOPLE)],
+  // It only lists partitions.
+  [/^POST \/kafka-sources\/.*\/test$/, CHANGERS],
   // What takes content out, or decides where it goes.
   [/^POST .*\/(pull|ack|fetch|commit|test|rollback|\{id\}\/resend)$|^PUT \/scripts/, withBodies(CHANGERS)],
-  [/^POST \/(poller-preview|dataset-files)$/, withBodies(CHANGERS)],
+  [/^POST \/(poller-preview|dataset-files)\b/, withBodies(CHANGERS)],
   [/^GET .*\/secret$/, CHANGERS],
   // Questions that take a body.
   [/^POST .*\/(pipeline\/try|reset\/preview|reach)$/, PEOPLE],
+  [/^POST \/mappings\//, PEOPLE],
   [/^GET /, PEOPLE],
   [/./, CHANGERS],
 ]
