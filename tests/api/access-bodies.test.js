@@ -1,9 +1,11 @@
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { startEndpoint, useMillrace } from '../support/fixtures.js'
 import { kbartClient, titleList } from '../support/kbart.js'
 import { newKey, newPerson, routesOf } from '../support/people.js'
 import { pullSubscription } from '../support/pull.js'
 
+// A walk makes hundreds of requests.
+vi.setConfig({ testTimeout: 240_000 })
 const millrace = useMillrace()
 const PRIVATE = 'private85073003328'
 

@@ -1,10 +1,12 @@
 import { readdirSync } from 'node:fs'
 import path from 'node:path'
-import { beforeAll, expect, test } from 'vitest'
+import { beforeAll, expect, test, vi } from 'vitest'
 import { useMillrace } from '../support/fixtures.js'
 import { ROOT } from '../support/millrace.js'
 import { callerWith, newKey, newPerson, routesOf } from '../support/people.js'
 
+// A walk makes hundreds of requests.
+vi.setConfig({ testTimeout: 240_000 })
 const millrace = useMillrace()
 
 // "+" is with the permission to read bodies.
