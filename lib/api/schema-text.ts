@@ -23,6 +23,8 @@ export interface Described {
   onlyWhen?: Record<string, string[]>
 }
 
+const EITHER = new Intl.ListFormat('en-GB', { type: 'disjunction' })
+
 export const optionsOf = ({ oneOf, anyOf }: Described) => oneOf ?? anyOf ?? []
 
 export const entriesOf = ({ items, additionalProperties }: Described) =>
@@ -52,7 +54,7 @@ function rangeOf({ type, minimum, maximum }: Described): string {
 
 /** What a field is for, and when it applies. */
 export function helpText({ title, description, onlyWhen = {}, secret, readOnly }: Described): string {
-  const conditions = Object.entries(onlyWhen).map(([name, values]) => `${name} is ${values.join(' or ')}`)
+  const conditions = Object.entries(onlyWhen).map(([name, values]) => `${name} is ${EITHER.format(values)}`)
   return [
     title && `${title}.`,
     description,

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import type { Message } from '@/lib/log/message'
 import { findTopic } from '@/lib/log/topics'
 import type { Runtime } from '@/lib/platform/runtime'
+import { checkName } from '@/lib/platform/schemas'
 import { testSink } from '@/lib/sinks/test-sink'
 import { subscriptionSettings } from './settings'
 import { resolveSink, type SubscriptionName, unsealSink } from './subscriptions'
@@ -13,12 +14,14 @@ export const testSettings = z.object({
   timeoutMs: subscriptionSettings.shape.timeoutMs,
 })
 
-/** Sends a made-up message to a sink that need not be saved yet. No real message goes, and nothing is counted. */
+/** Tests a sink that need not be saved yet. No real message goes, and nothing is counted. */
 export async function testSend(
   runtime: Runtime,
   name: SubscriptionName,
   given: z.output<typeof testSettings>,
 ) {
+  // The group need not exist, and a sink may put its name in a path.
+  checkName('group', name.group)
   const topic = await findTopic(runtime.sql, name.topic)
   const stored = await runtime.db.subscription.findFirst({
     where: { group: { name: name.group }, topicId: topic.id },

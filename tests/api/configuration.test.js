@@ -169,10 +169,10 @@ test('nothing is deleted unless asked, and no data unless forced', async () => {
   expect(await topics()).toEqual([])
 }, 120_000)
 
-test("the manual's example is sound", async () => {
-  const manual = readFileSync(new URL('../../docs/configuration.md', import.meta.url), 'utf8')
+test.each(['configuration', 'from-ddmq'])('the example in docs/%s.md is sound', async (page) => {
+  const manual = readFileSync(new URL(`../../docs/${page}.md`, import.meta.url), 'utf8')
   const [, example] = /```yaml\n(.*?)```/s.exec(manual)
-  const env = { SHOP_TOKEN: 'a', REDIS_PASSWORD: 'b' }
+  const env = { SHOP_TOKEN: 'a', REDIS_PASSWORD: 'b', BILLING_TOKEN: 'c' }
   expect(await apply(example, ['--dry-run'], env)).toMatchObject({ code: 0, stderr: '' })
 })
 

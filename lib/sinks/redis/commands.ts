@@ -10,7 +10,7 @@ export type RedisCommand = [name: string, key: string, ...values: (string | Buff
 /** Every installation keeps its queues under a prefix of this form. */
 const MILLRACE_KEY = /^millrace-[0-9a-f]{12}:/
 
-export function keysOf([name, ...values]: RedisCommand): string[] {
+function keysOf([name, ...values]: RedisCommand): string[] {
   if (name === 'del') return values as string[]
   return (name === 'mset' ? values.filter((_, at) => at % 2 === 0) : [values[0]]) as string[]
 }

@@ -13,7 +13,7 @@ import { addressOf, type RedisSettings } from './settings'
 const LONGEST_CONNECT_MS = 5_000
 const OWN_REDIS =
   "This is the Redis that holds Millrace's own queues. Use another, or allow it in the advanced settings."
-const NO_CLUSTER = 'Its keys are spread over several servers. Use a single server, or a proxy.'
+const NO_CLUSTER = 'Its keys are spread over several servers. Use a server that is not part of a cluster.'
 
 /** Redis answered with an error. */
 export const isRefusal = (error: unknown): error is Error =>

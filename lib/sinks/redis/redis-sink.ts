@@ -1,6 +1,6 @@
 import { DELIVERED, type Delivery, type Outcome, type Sink, type SinkContext } from '@/lib/sinks/sink'
 import { failureOf, unreachable, type Write, Writes } from '@/lib/sinks/store/writes'
-import { compileCommands, keysOf, type RedisCommand } from './commands'
+import { compileCommands, type RedisCommand } from './commands'
 import { Connection, codeIn, isRefusal } from './connection'
 import type { RedisSettings } from './settings'
 
@@ -90,7 +90,7 @@ function inRounds(writes: RedisWrite[]): RedisWrite[][] {
   const lanes = new Map<object | undefined, { round: number; risk: string }>()
   for (const write of writes) {
     const before = lanes.get(write.lane)
-    const risk = write.lane ? riskOf(write.content) : ''
+    const risk = write.lane ? riskOf(write) : ''
     const round = before ? before.round + Number(before.risk !== '' && before.risk !== risk) : 0
     lanes.set(write.lane, { round, risk })
     rounds[round] ??= []
@@ -99,8 +99,10 @@ function inRounds(writes: RedisWrite[]): RedisWrite[][] {
   return rounds
 }
 
-/** The commands that could fail, with their keys. */
-function riskOf(commands: RedisCommand[]): string {
-  const unsure = commands.filter(([name]) => !SURE.has(name))
-  return unsure.length === 0 ? '' : JSON.stringify(unsure.map((command) => [command[0], keysOf(command)]))
+/** Empty if it cannot fail. The same for two writes only if, when one fails, the other changes nothing either. */
+function riskOf({ at, content }: RedisWrite): string {
+  if (content.every(([name]) => SURE.has(name))) return ''
+  const [[first, key]] = content as [RedisCommand]
+  const isOneWrite = content.slice(1).every(([name]) => name === 'expire') && !SURE.has(first)
+  return isOneWrite ? `${first} ${key}` : String(at)
 }
