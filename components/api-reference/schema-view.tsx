@@ -56,7 +56,7 @@ function Fields({
               </span>
             )}
           </p>
-          {helpText(field) && <p className="text-muted">{helpText(field)}</p>}
+          {helpText(name, field) && <p className="text-muted">{helpText(name, field)}</p>}
           <Shapes schema={field} isInput={isInput} />
         </li>
       ))}

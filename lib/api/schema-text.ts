@@ -53,10 +53,13 @@ function rangeOf({ type, minimum, maximum }: Described): string {
 }
 
 /** What a field is for, and when it applies. */
-export function helpText({ title, description, onlyWhen = {}, secret, readOnly }: Described): string {
-  const conditions = Object.entries(onlyWhen).map(([name, values]) => `${name} is ${EITHER.format(values)}`)
+export function helpText(
+  name: string,
+  { title, description, onlyWhen = {}, secret, readOnly }: Described,
+): string {
+  const conditions = Object.entries(onlyWhen).map(([other, values]) => `${other} is ${EITHER.format(values)}`)
   return [
-    title && `${title}.`,
+    title && title.replaceAll(' ', '').toLowerCase() !== name.toLowerCase() && `${title}.`,
     description,
     conditions.length > 0 && `Only where ${conditions.join(' and ')}.`,
     secret && 'A secret.',

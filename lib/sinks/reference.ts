@@ -23,7 +23,7 @@ export function sinkReference(): string {
       const name = prefix + key
       const fallback = required.includes(key) ? 'required' : 'default' in field ? code(field.default) : ''
       const row = (type: string, help: string) => `| \`${name}\` | ${type} | ${fallback} | ${escaped(help)} |`
-      if (isAuth(field)) return [row('[authentication](#authentication)', helpText(field))]
+      if (isAuth(field)) return [row('[authentication](#authentication)', helpText(key, field))]
       const variants = field.oneOf ?? []
       const type =
         variants.length > 0 ? `\`type\`: ${variants.map(typeOf).map(code).join(', ')}` : typeText(field)
@@ -31,7 +31,7 @@ export function sinkReference(): string {
         field.labels?.[String(value)] ? `${value}: "${field.labels[String(value)]}".` : [],
       )
       return [
-        row(type, [when, helpText(field), ...(choices ?? [])].filter(Boolean).join(' ')),
+        row(type, [when, helpText(key, field), ...(choices ?? [])].filter(Boolean).join(' ')),
         ...[field, ...optionsOf(field)].flatMap((inner) =>
           rows(inner, `${name}.`, typeOf(inner) ? `With ${typeOf(inner)}:` : when),
         ),

@@ -56,6 +56,13 @@ describe.skipIf(given)('the Redis sink', () => {
     expect(deaths).toEqual(['Body is not JSON', 'No value for ${$.id}', 'No value for ${$.id}'])
   })
 
+  test('the last SET of a key wins, also where several go as one command', async () => {
+    const bodies = [1, 2, 3, 4].map((n) => [`last-${n % 2}`, String(n)])
+    await write({ key: '${key}' }, bodies)
+    expect(await redis.mget('last-1', 'last-0')).toEqual(['3', '4'])
+    expect(await redis.info('commandstats')).toContain('cmdstat_mset')
+  })
+
   test('HSET spreads a body over fields, or puts it in one', async () => {
     await write({ write: 'hset', key: 'user:${key}', ttlSeconds: 600 }, [
       ['u1', '{"name":"Zoë","debt":1.10,"tags":["a"],"phone":"1"}'],

@@ -26,7 +26,7 @@ test('a store is set up in the form, with a test of the connection', async ({ pa
   await page.getByLabel('User name').fill('etl')
   await page.getByLabel('Password').fill('hush-hush')
   await page.getByRole('button', { name: 'Test connection' }).click()
-  await expect(page.getByRole('dialog', { name: 'No such column family' })).toContainText('orders has d')
+  await expect(page.getByRole('dialog', { name: 'No such column family' })).toContainText('families: d')
   await checkPage(page, 'hbase-trial')
   await page.keyboard.press('Escape')
 

@@ -75,7 +75,10 @@ export class HbaseSink implements Sink {
     const families = data.ColumnSchema.map(({ name }) => name)
     const stray = Object.keys(columns).find((column) => !families.includes(column.split(':')[0] as string))
     if (!stray) return undefined
-    return { cause: 'No such column family', detail: `${table} has ${families.join(', ')}, so not ${stray}.` }
+    return {
+      cause: 'No such column family',
+      detail: `The column ${stray} fits none of the table's families: ${families.join(', ')}.`,
+    }
   }
 
   private failureIn({ status, body }: Answer): Failure {

@@ -8,6 +8,7 @@ import { MASK } from '@/lib/platform/secret-fields'
 import type { SinkContext } from '@/lib/sinks/sink'
 import { Outage } from '@/lib/sinks/store/writes'
 import type { RedisCommand } from './commands'
+import { merge } from './merge'
 import { addressOf, type RedisSettings } from './settings'
 
 const LONGEST_CONNECT_MS = 5_000
@@ -62,9 +63,12 @@ export class Connection {
   async transact(commands: RedisCommand[]): Promise<(Error | null)[]> {
     await this.ready
     const transaction = this.redis.multi()
-    for (const [name, ...values] of commands) transaction.call(name, values)
+    const { merged, placeOf } = merge(commands)
+    for (const [name, ...values] of merged) transaction.call(name, values)
     try {
-      return ((await this.within(this.context.timeoutMs, transaction.exec())) ?? []).map(([error]) => error)
+      const results = await this.within(this.context.timeoutMs, transaction.exec())
+      if (!results) throw new Outage('Transaction was discarded', 'Redis ran none of its commands.')
+      return placeOf.map((at) => results[at]?.[0] ?? null)
     } catch (error) {
       throw (error as { previousErrors?: Error[] }).previousErrors?.[0] ?? error
     }
