@@ -4,9 +4,10 @@ import { interleave, makeMessages, median, printTable, spread, times, whole } fr
 import { onStop, startProgram } from '../support/processes.js'
 import { millraceSystem, startMillrace } from '../systems/millrace.js'
 
-const COUNT = 100_000
+const COUNT = 60_000
 const BATCH = 500
 const IN_FLIGHT = 4
+const TTL_SECONDS = 3600
 const POLL_MS = 5
 
 /** From the first key in Redis to the last. Millrace drains a backlog, so publishing is not timed. */
@@ -22,28 +23,31 @@ export default async function redisSink({ rounds }) {
   const millrace = await startMillrace()
   const messages = makeMessages(COUNT)
 
-  async function bareLoop() {
+  async function bareLoop(...options) {
     let next = 0
     const write = async () => {
       while (next < COUNT) {
         next += BATCH
         const pipeline = client.pipeline()
         for (const text of messages.slice(next - BATCH, next))
-          pipeline.set(`order:${JSON.parse(text).n}`, text)
+          pipeline.set(`order:${JSON.parse(text).n}`, text, ...options)
         await pipeline.exec()
       }
     }
     await Promise.all(Array.from({ length: IN_FLIGHT }, write))
   }
 
-  async function sink(name, keyPath) {
-    const settings = { sink: { type: 'redis', url: `redis://127.0.0.1:${port}`, key: `order:\${$.n}` } }
+  async function sink(name, baseline, { keyPath, ttlSeconds } = {}) {
+    const settings = {
+      sink: { type: 'redis', url: `redis://127.0.0.1:${port}`, key: `order:\${$.n}`, ttlSeconds },
+    }
     const { subscription, publish } = await millraceSystem(millrace, settings, { keyPath })
     const act = (action, body) => millrace.api(`POST ${subscription.path}/${action}`, body)
     await act('stop')
     for (let at = 0; at < COUNT; at += BATCH) await publish(messages.slice(at, at + BATCH))
     return {
       name,
+      baseline,
       start: () => act('start'),
       settle: () => act('stop').then(() => act('reset', { to: 'earliest' })),
     }
@@ -57,11 +61,14 @@ export default async function redisSink({ rounds }) {
     }
   }
 
-  const bare = { name: `A bare ioredis loop, ${IN_FLIGHT} pipelines of ${BATCH}`, start: bareLoop }
+  const bare = { name: `A bare ioredis loop, ${IN_FLIGHT} pipelines of ${BATCH}`, start: () => bareLoop() }
+  const expiring = { name: 'The bare loop, with a TTL', start: () => bareLoop('EX', TTL_SECONDS) }
   const systems = [
-    await sink('Millrace'),
-    await sink('Millrace, in order over 1,000 keys', '$.customer'),
+    await sink('Millrace', bare),
+    await sink('Millrace, in order over 1,000 keys', bare, { keyPath: '$.customer' }),
     bare,
+    await sink('Millrace, with a TTL', expiring, { ttlSeconds: TTL_SECONDS }),
+    expiring,
   ]
   const results = await interleave(systems, rounds, async (system) => {
     await watcher.flushall()
@@ -71,12 +78,12 @@ export default async function redisSink({ rounds }) {
   })
   printTable(
     `Redis sink (${whole(COUNT)} messages, each SET under a key from its body)`,
-    ['System', 'Written a second', 'Range', "Of the bare loop's rate"],
-    [...results].map(([{ name }, rates]) => [
+    ['System', 'Written a second', 'Range', "Of its bare loop's rate"],
+    [...results].map(([{ name, baseline }, rates]) => [
       name,
       whole(median(rates)),
       spread(rates),
-      times(median(rates) / median(results.get(bare))),
+      baseline ? times(median(rates) / median(results.get(baseline))) : '',
     ]),
   )
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { version } from '@/package.json'
-import { API_ROOT, type Operation, splitRoute } from './operation'
+import { API_ROOT, needsOf, type Operation, splitRoute } from './operation'
 import { problemDocument } from './problem-document'
 
 /** The first that matches a path gives its tag. Any other is named after its first segment. */
@@ -13,7 +13,7 @@ const TAGS: [RegExp, string][] = [
   [/^\/(dataset|mapping)/, 'Datasets'],
   [/^\/alert/, 'Alerts'],
   [/^\/(overview|search|workers|openapi)/, 'Overview'],
-  [/^\/(setup|me|api-keys|people|invitations|sign-in|sessions|audit)\b/, 'Access'],
+  [/^\/(setup|me|keys|people|invitations?|sign-in|sessions|audit)\b/, 'Access'],
 ]
 
 const capitalized = (text: string) => text.replace(/^./, (first) => first.toUpperCase())
@@ -54,7 +54,7 @@ function jsonSchema(schema: z.ZodType, io: 'input' | 'output') {
 }
 
 function describe(
-  { route, summary, query, headers, body, accepts, answer, streams, status, open }: Operation,
+  { route, summary, query, headers, body, accepts, answer, streams, status, open, needs }: Operation,
   path: string,
 ) {
   const text = { type: 'string' }
@@ -68,7 +68,7 @@ function describe(
     operationId: idOf(route),
     tags: [tagOf(path)],
     summary,
-    security: open ? [] : undefined,
+    security: open ? [] : [{ apiKey: needsOf({ route, needs }) }],
     parameters: [
       ...[...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
         name,

@@ -3,6 +3,7 @@ import { listAll } from '@/lib/config/list-all'
 import type { subscriptionSummary } from '@/lib/delivery/subscriptions'
 import type { overviewView } from '@/lib/overview/overview'
 import type { datasetSummary } from '@/lib/sources/datasets/views'
+import type { kafkaSourceView } from '@/lib/sources/kafka/views'
 import { counted } from '@/lib/sources/kbart/reading/file-repairs'
 import type { pollerSummary } from '@/lib/sources/pollers/views'
 import { callApi, serverUrl } from './connection'
@@ -11,14 +12,18 @@ import { printTable } from './table'
 const all = <Schema extends z.ZodType>(path: string) => listAll<z.output<Schema>>(callApi, path)
 
 export async function status({ json }: { json?: boolean }): Promise<void> {
-  const [{ totals, attention }, subscriptions, pollers, datasets] = await Promise.all([
+  const [{ totals, attention }, subscriptions, pollers, datasets, kafkaSources] = await Promise.all([
     callApi<z.output<typeof overviewView>>('GET', '/overview'),
     all<typeof subscriptionSummary>('/subscriptions'),
     all<typeof pollerSummary>('/pollers'),
     all<typeof datasetSummary>('/datasets'),
+    all<typeof kafkaSourceView>('/kafka-sources'),
   ])
   const { redisIsDown } = attention
-  if (json) return console.log(JSON.stringify({ totals, redisIsDown, subscriptions, pollers, datasets }))
+  if (json)
+    return console.log(
+      JSON.stringify({ totals, redisIsDown, subscriptions, pollers, datasets, kafkaSources }),
+    )
 
   printTable(
     ['Group', 'Topic', 'State', 'Lag', 'Dead', 'Delivered', 'A second', 'Last failure'],
@@ -36,6 +41,10 @@ export async function status({ json }: { json?: boolean }): Promise<void> {
   printTable(
     ['Dataset', 'Topic', 'Files', 'Failing', 'Last run'],
     datasets.map((one) => [one.name, one.topic, one.instances, one.failing, one.lastRun?.status ?? '']),
+  )
+  printTable(
+    ['Kafka source', 'Topic', 'State', 'Lag', 'Trouble'],
+    kafkaSources.map(({ name, topic, state, lag, trouble }) => [name, topic, state, lag, trouble ?? '']),
   )
   const { topics, messages, lag, dead } = totals
   console.log(

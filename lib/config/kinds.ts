@@ -1,4 +1,6 @@
 import type { z } from 'zod'
+import { channelSettings } from '@/lib/alerts/channels'
+import { alertSettings, groupThresholds } from '@/lib/alerts/settings'
 import type { topicContents } from '@/lib/delivery/delete-topic'
 import { groupSettings } from '@/lib/delivery/groups'
 import type { Progress } from '@/lib/delivery/progress'
@@ -7,6 +9,8 @@ import { topicSettings } from '@/lib/log/topic-settings'
 import { scriptSettings } from '@/lib/scripts/changes'
 import { datasetSettings, instanceSettings } from '@/lib/sources/datasets/settings'
 import type { datasetView, instanceView } from '@/lib/sources/datasets/views'
+import { kafkaSourceSettings } from '@/lib/sources/kafka/settings'
+import type { kafkaSourceView } from '@/lib/sources/kafka/views'
 import { counted } from '@/lib/sources/kbart/reading/file-repairs'
 import { pollerDefaults } from '@/lib/sources/pollers/defaults'
 import { pollerSettings } from '@/lib/sources/pollers/settings'
@@ -19,6 +23,13 @@ const under = (path: string) => ({
 })
 
 const ownTopic = (name: string): Use => ({ section: 'topics', name, field: 'topic', creates: true })
+
+const UNLESS_PAUSED = {
+  read: ({ state }: { state: string }) => state !== 'paused',
+  start: 'resume',
+  stop: 'pause',
+  atCreation: true,
+}
 
 const inWords = (counts: Record<string, number>) =>
   Object.entries(counts)
@@ -60,7 +71,7 @@ export const KINDS: Kind[] = [
     ...under('/pollers'),
     adjust: ({ usesDefaultDelay, delayMs }, wanted) =>
       usesDefaultDelay && wanted?.delayMs !== delayMs ? { delayMs: undefined } : {},
-    running: { read: ({ state }) => state !== 'paused', start: 'resume', stop: 'pause', atCreation: true },
+    running: UNLESS_PAUSED,
     uses: ({ topic }) => [ownTopic(topic)],
     holds: ({ items }) => items > 0 && 'its place in the source',
   }),
@@ -84,6 +95,16 @@ export const KINDS: Kind[] = [
       (leaving && 'being deleted') || (!url && 'uploaded') || (foundAt !== null && 'found by a handler'),
     holds: () => 'its records',
   }),
+  kind<z.output<typeof kafkaSourceSettings>, z.output<typeof kafkaSourceView>>({
+    section: 'kafkaSources',
+    noun: 'Kafka source',
+    settings: kafkaSourceSettings,
+    ...under('/kafka-sources'),
+    fixed: ['kafkaTopic', 'topic', 'startAt'],
+    running: UNLESS_PAUSED,
+    uses: ({ topic }) => [ownTopic(topic)],
+    holds: ({ appended }) => appended > 0 && 'its offsets',
+  }),
   kind({ section: 'groups', noun: 'group', settings: groupSettings, ...under('/groups') }),
   kind<SubscriptionSettings, SubscriptionSettings & { running: boolean }>({
     section: 'subscriptions',
@@ -106,5 +127,24 @@ export const KINDS: Kind[] = [
       return inWords({ 'undelivered message': lag, 'dead letter': dead })
     },
     confirms: true,
+  }),
+  kind({
+    section: 'alertSettings',
+    noun: 'alert settings',
+    settings: alertSettings,
+    path: () => '/alert-settings',
+  }),
+  kind({
+    section: 'alertThresholds',
+    noun: 'alert thresholds',
+    settings: groupThresholds,
+    ...under('/alert-thresholds'),
+    uses: (_, [name = '']) => [{ section: 'groups', name, field: '' }],
+  }),
+  kind({
+    section: 'alertChannels',
+    noun: 'alert channel',
+    settings: channelSettings,
+    ...under('/alert-channels'),
   }),
 ]

@@ -32,6 +32,13 @@ datasets:
     active: false
     instances:
       "2026": { url: "${origin}/2026.csv", headers: { X-Key: { $env: TOKEN } } }
+kafkaSources:
+  bridge: { running: false, brokers: ["kafka.invalid:9092"], kafkaTopic: in, topic: bridged, startAt: latest }
+alertSettings: { lag: 500 }
+alertThresholds:
+  billing: { deadLetters: 0 }
+alertChannels:
+  chat: { enabled: false, target: { type: webhook, url: { $env: HOOK } } }
 groups:
   billing:
     subscriptions:
@@ -50,7 +57,7 @@ groups:
 test('every kind is created, exported without secrets, and the same on another server', async () => {
   const endpoint = await startEndpoint(() => ({ body: '[]' }))
   const file = everyKind(new URL(endpoint.url).origin)
-  const env = { TOKEN: 'hush-hush' }
+  const env = { TOKEN: 'hush-hush', HOOK: `${endpoint.url}/hush` }
   const empty = await exported()
   const planned = await apply(file, ['--dry-run'], env)
   expect(planned.stderr).toBe('')
@@ -82,10 +89,12 @@ test('every kind is created, exported without secrets, and the same on another s
     'Set the environment variable POLLER_FEED_AUTH_TOKEN',
   )
   const secret = `whsec_${btoa('a secret of enough bytes')}`
-  const secrets = Object.fromEntries([...text.matchAll(/\$env: (\w+)/g)].map(([, name]) => [name, secret]))
+  const secrets = Object.fromEntries(
+    [...text.matchAll(/\$env: (\w+)/g)].map(([, name]) => [name, name.endsWith('URL') ? env.HOOK : secret]),
+  )
   expect(await apply(text, [], secrets, other)).toMatchObject({ code: 0 })
   expect(await exported(other)).toBe(text)
-}, 120_000)
+}, 240_000)
 
 test('the plan shows each change, and what is left out of a topic stays', async () => {
   const file = (source, more) => `
@@ -167,7 +176,7 @@ test('nothing is deleted unless asked, and no data unless forced', async () => {
   expect(await topics()).toEqual(['full'])
   expect((await run('topics: {}', '--prune', '--force')).stdout).toContain('- topic full, with 1 message')
   expect(await topics()).toEqual([])
-}, 120_000)
+}, 240_000)
 
 test.each(['configuration', 'from-ddmq'])('the example in docs/%s.md is sound', async (page) => {
   const manual = readFileSync(new URL(`../../docs/${page}.md`, import.meta.url), 'utf8')
@@ -176,8 +185,11 @@ test.each(['configuration', 'from-ddmq'])('the example in docs/%s.md is sound', 
   expect(await apply(example, ['--dry-run'], env)).toMatchObject({ code: 0, stderr: '' })
 })
 
-test('each kind goes by routes that the API has', () => {
+test('each kind goes by routes that the API has, and each PUT of settings has a kind', () => {
   const routes = new Map(operations.map((each) => [each.route.replace(/\{\w+\}/g, '*'), each]))
+  const covered = KINDS.map(({ path }) => `PUT ${path(['*', '*'])}`)
+  const others = [...routes].filter(([route]) => route.startsWith('PUT') && !covered.includes(route))
+  expect(others.filter(([, { needs }]) => !needs?.includes('admin')).map(([route]) => route)).toEqual([])
   for (const { path, settings, list, running } of KINDS) {
     const own = path(['*', '*'])
     expect(routes.get(`PUT ${own}`)?.body, own).toBe(settings)
