@@ -8,6 +8,7 @@ import { overruled } from './edits'
 import { FieldsCard } from './fields-card'
 import { FiltersCard } from './filters-card'
 import { MappingText } from './mapping-text'
+import { OutcomeBar } from './outcome-bar'
 import { PreviewCard } from './preview-card'
 import { SheetCard } from './sheet-card'
 import { useMapping } from './use-mapping'
@@ -42,7 +43,7 @@ export function MappingEditor(props: MappingEditorProps) {
   }
 
   return (
-    <div className="@container flex flex-col gap-4">
+    <div className="@container flex flex-col gap-4 **:scroll-mb-20">
       <div className="flex flex-wrap items-center justify-between gap-2">
         <div className="flex flex-wrap items-center gap-2">
           {sheets.length > 1 && (
@@ -106,6 +107,7 @@ export function MappingEditor(props: MappingEditorProps) {
             }}
           />
           <FiltersCard filters={sheet.filters} columns={columns} onChange={(filters) => edit({ filters })} />
+          {fileId && <OutcomeBar live={preview} />}
           {fileId && (
             <PreviewCard
               live={preview}

@@ -1,9 +1,7 @@
 import clsx from 'clsx'
 import { useState } from 'react'
-import { Badge } from '@/components/ui/badge'
 import { Button } from '@/components/ui/button'
 import { Choice } from '@/components/ui/choice'
-import { counted, formatCount } from '@/components/ui/format'
 import { Card } from '@/components/ui/page'
 import { EmptyState, Loading } from '@/components/ui/states'
 import { Table } from '@/components/ui/table'
@@ -21,14 +19,16 @@ interface PreviewCardProps {
   onKeep(row: number): void
 }
 
-export function PreviewCard({ live: { data: view, error, isCurrent }, sheetName, onKeep }: PreviewCardProps) {
+export function PreviewCard({ live: { data: view, error }, sheetName, onKeep }: PreviewCardProps) {
   const [tab, setTab] = useState<Tab>('records')
   if (!view || error)
     return (
-      <Card title="Preview">{error ? <Problems tone="bad" texts={[error.message]} /> : <Loading />}</Card>
+      <Card title="Preview">
+        {error ? <EmptyState title="No records yet">{error.message}</EmptyState> : <Loading />}
+      </Card>
     )
 
-  const { counts, findings } = view
+  const { findings } = view
   const setAside = findings.filter(({ kind }) => kind === 'setAside')
   const errors = findings.filter(({ kind }) => kind !== 'setAside')
   const tabs = (
@@ -45,29 +45,7 @@ export function PreviewCard({ live: { data: view, error, isCurrent }, sheetName,
   )
   return (
     <Card title="Preview" actions={tabs}>
-      <div
-        role="status"
-        aria-label="Outcome"
-        aria-busy={!isCurrent}
-        className="flex flex-wrap items-center gap-2 border-b px-4 py-2 text-sm"
-      >
-        <Badge tone={counts.new > 0 ? 'good' : 'warn'}>{counted(counts.new, 'record')}</Badge>
-        {counts.merged > 0 && <Badge>{formatCount(counts.merged)} merged</Badge>}
-        {counts.filtered > 0 && <Badge>{formatCount(counts.filtered)} filtered or set aside</Badge>}
-        {counts.bad > 0 && <Badge tone="bad">{counted(counts.bad, 'bad row')}</Badge>}
-        <span className="text-muted">
-          from {view.partial && 'the first '}
-          {counted(counts.read, 'row')}
-          {!isCurrent && ' · updating…'}
-        </span>
-      </div>
-      <Problems
-        tone="warn"
-        texts={[
-          ...view.warnings,
-          tab === 'records' && errors[0] ? `Row ${errors[0].row}: ${errors[0].reason}` : undefined,
-        ]}
-      />
+      <Problems tone="warn" texts={view.warnings} />
       <div className="*:max-h-96 *:overflow-y-auto">
         {tab === 'records' && <Records view={view} />}
         {tab === 'errors' && <Findings label="Row errors" none="No row has an error" findings={errors} />}

@@ -19,7 +19,7 @@ const BILLS = workbook({
 })
 
 async function open(page, name, buffer) {
-  await page.goto('/datasets/new')
+  await page.goto('/new-dataset')
   await page
     .locator('input[type=file]')
     .first()
@@ -37,7 +37,7 @@ test('a workbook becomes a running source of spending records', async ({ page, m
   const name = uniqueName('bills')
   const { shows, click, choose, records } = await open(page, `${name}.xlsx`, BILLS)
   await shows(/0 records.*4 bad rows/s)
-  await expect(page.getByText(/Column "Date", row 4.*State the date order/)).toBeVisible()
+  await expect(page.getByText(/^Column "Date", row 4.*State the date order/)).toBeVisible()
   await choose('Date order', 'Day first')
   await shows(/3 records\s2 filtered or set aside\s1 bad row\sfrom 6 rows$/)
   await click('Row errors')

@@ -270,6 +270,14 @@ describe('rows that are not data', () => {
       [...BILLS, ';Subtotal North;;425', '4;Di;2024-01-04;5', ';;;5', ';;;430'],
       { 5: 'total', 7: 'total', 8: 'total' },
     ],
+    ['a total of a column with a bad cell', [...BILLS, '4;Di;2024-01-04;about 9', ';;;434'], { 6: 'total' }],
+    ['a row of dashes', ['-;;-;-', ...BILLS], { 2: 'legend' }],
+    ['no lump sum', [...BILLS, '4;Lump sum;;20'], {}],
+    [
+      'a total, an average and a legend',
+      [...BILLS, 'Total;;;425', 'Average;;;141', '', 'Key:', 'Ada;Ada Ltd'],
+      { 5: 'total', 6: 'total', 8: 'footnote', 9: 'footnote' },
+    ],
     ['units', [';;(day);EUR', ...BILLS], { 2: 'legend' }],
     ['column numbers', ['a;b;1;2', ...BILLS], { 2: 'legend' }],
     [
@@ -288,6 +296,20 @@ describe('rows that are not data', () => {
   test("a group's subtotal is known by its sum, and that of a single row by its likeness to the others", async () => {
     const sheet = await read('group;item;amount\n10;7;5\n10;;5\n20;7;30\n20;8;40\n20;;70\n30;7;0\n30;;0')
     expect(sheet.aside).toEqual({ 3: 'total', 6: 'total', 8: 'total' })
+  })
+
+  test('a full row labelled Total is one if the rows below add up to it, across batches too', async () => {
+    const years = Array.from({ length: 3000 }, (_, at) => [
+      `${at},Total,${2 * at + 12}`,
+      `${at},North,${at + 5}`,
+      `${at},South,${at + 7}`,
+    ])
+    const sheet = await read(lines('period,region,value', ...years.flat()))
+    expect([
+      sheet.values.length,
+      sheet.values.some(([, region]) => region === 'Total'),
+      sheet.warnings,
+    ]).toEqual([6000, false, []])
   })
 
   test('rows and kinds can be overruled', async () => {

@@ -42,7 +42,8 @@ function likeliestHeader(outline: Outline): number {
   const weights = rows.map((row) => outline.weigh(row))
   const scores = rows.map((row, at) => {
     const { labels, values } = weights[at] as { labels: number; values: number }
-    const isDetail = row.filled <= 2 && /^#|:$/.test(row.texts.find(Boolean) ?? '') && rows.length > 2
+    const [key = '', value = ''] = row.texts.filter(Boolean)
+    const isDetail = row.filled <= 2 && /^#.|:$/.test(key) && !value.endsWith(':') && rows.length > 2
     const isTitle = row.filled === 1 && outline.typicalFilled > 1
     // A title that was merged over the table may be repeated in every cell.
     const isRepeated = row.filled > 2 && new Set(row.texts.filter(Boolean)).size === 1
@@ -100,7 +101,8 @@ function goesOnBelow(outline: Outline, first: number, end: number): boolean {
   const [last, next, ...body] = outline.rows.slice(end - 1)
   if (
     !last ||
-    next?.line !== last.line + 1 ||
+    !next ||
+    next.line > last.line + 2 ||
     (countsUp(next, 2) && next.texts.every((text) => text.length < 5))
   )
     return false

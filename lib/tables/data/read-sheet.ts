@@ -143,11 +143,16 @@ class SheetReader implements DataSheet {
   private async surveyAll(): Promise<void> {
     const surveys = this.surveyOf([])
     const sorter = new RowSorter(this.habits, this.options)
+    const unsorted: Row[] = []
+    const survey = (sorted: DataRow[]) =>
+      unsorted.splice(0, sorted.length).forEach((row, at) => {
+        if (!sorted[at]?.setAside && !sorted[at]?.fault) addToSurveys(surveys, row)
+      })
     for await (const rows of this.body()) {
-      const sorted = sorter.sort(rows.map((row) => typedRow(row, this.columns, this.maxCells)))
-      const data = new Set(sorted.flatMap(({ row, setAside, fault }) => (setAside || fault ? [] : row)))
-      for (const row of rows) if (data.has(row.line)) addToSurveys(surveys, row)
+      for (const row of rows) unsorted.push(row)
+      survey(sorter.sort(rows.map((row) => typedRow(row, this.columns, this.maxCells))))
     }
+    survey(sorter.end())
     this.settle(surveys)
     this.unsettled = []
   }
@@ -176,8 +181,8 @@ class SheetReader implements DataSheet {
       if (sorted.length > 0) yield sorted
     }
     this.share = 1
-    const footnotes = sorter.end()
-    if (footnotes.length > 0) yield footnotes
+    const last = sorter.end()
+    if (last.length > 0) yield last
   }
 
   progress(): number {

@@ -1,9 +1,12 @@
 import type { Header } from './header'
-import { Totals } from './totals'
+import { sumsWhatFollows, Totals } from './totals'
 import type { Cell, Column, DataRow, ReadOptions, SetAsideReason } from './types'
-import { NOTE_OPENING, PLACEHOLDER } from './words'
+import { BARE_TOTAL, NOTE_OPENING, PLACEHOLDER, STATISTIC } from './words'
 
 const MAX_HELD_ROWS = 200
+const ROWS_LOOKED_AHEAD = 300
+// A row of dashes rules a line, or says that the columns have no units.
+const RULE = /^[-–—=_]*$/
 
 /** What the first rows of a sheet showed, by which the rest are judged. */
 export interface Habits {
@@ -23,6 +26,8 @@ export class RowSorter {
   private readonly setAsideRows: Set<number>
   /** Lines of text, which are titles if data follows and footnotes if none does. */
   private held: DataRow[] = []
+  /** From a row that cannot be judged until more of those below it have come. */
+  private waiting: DataRow[] = []
   private lastLine = 0
   private lastReason: SetAsideReason | undefined
 
@@ -41,10 +46,21 @@ export class RowSorter {
     return this.totals.shapes
   }
 
-  sort(rows: DataRow[]): DataRow[] {
+  /** Rows come out in order, though some only with a later batch. */
+  sort(batch: DataRow[], isLast = false): DataRow[] {
+    const rows = this.waiting.length > 0 ? this.waiting.splice(0).concat(batch) : batch
     const sorted: DataRow[] = []
-    for (const row of rows) {
-      const reason = this.reasonFor(row)
+    for (let at = 0; at < rows.length; at++) {
+      const row = rows[at] as DataRow
+      let reason = this.reasonFor(row)
+      if (reason === 'suspect') {
+        const following = rows.slice(at + 1, at + 1 + ROWS_LOOKED_AHEAD)
+        if (!isLast && following.length < ROWS_LOOKED_AHEAD) {
+          this.waiting = rows.slice(at)
+          break
+        }
+        reason = this.judgeSuspect(row, following)
+      }
       this.lastLine = row.row
       this.lastReason = reason
       if (reason) this.totals.startRun()
@@ -61,7 +77,18 @@ export class RowSorter {
   }
 
   end(): DataRow[] {
-    return this.held.splice(0).map((row) => this.overruled({ ...row, setAside: 'footnote' }))
+    const sorted = this.sort([], true)
+    return [...sorted, ...this.held.splice(0).map((row) => this.overruled({ ...row, setAside: 'footnote' }))]
+  }
+
+  private judgeSuspect({ row, cells }: DataRow, following: DataRow[]): 'total' | undefined {
+    const isLabelled = cells.some(({ text }) => BARE_TOTAL.test(text))
+    if (isLabelled && sumsWhatFollows(cells, following)) return 'total'
+    const isOverruled =
+      this.keepRows.has(row) || this.setAsideRows.has(row) || this.options.keep?.includes('total')
+    if (!isOverruled)
+      this.warn(`Row ${row} looks like a total but is not the sum of other rows, so it is read as data.`)
+    return undefined
   }
 
   private readonly overruled = (row: DataRow): DataRow => {
@@ -72,7 +99,7 @@ export class RowSorter {
     return row
   }
 
-  private reasonFor({ row, cells }: DataRow): SetAsideReason | undefined {
+  private reasonFor({ row, cells }: DataRow): SetAsideReason | 'suspect' | undefined {
     const { header, typicalFilled } = this.habits
     if (header.legends.some(({ line }) => line === row)) return 'legend'
     for (const texts of this.repeats)
@@ -83,6 +110,7 @@ export class RowSorter {
       if (type !== 'blank') filled++
       if (type === 'number') numbers++
     }
+    if (numbers === 0 && filled > 1 && cells.every(({ text }) => RULE.test(text))) return 'legend'
     const isApart = isAfterGap || this.lastReason === 'footnote' || this.lastReason === 'title'
     if (isAfterGap) this.totals.startRun()
     const verdict = this.totals.judge(cells, isAfterGap)
@@ -91,8 +119,9 @@ export class RowSorter {
       const note = this.asNote(cells, filled, numbers, isApart)
       if (note) return note
     }
-    if (verdict === 'suspect' && !this.keepRows.has(row) && !this.setAsideRows.has(row))
-      this.warn(`Row ${row} looks like a total but is not the sum of the rows above, so it is read as data.`)
+    if (verdict === 'suspect') return verdict
+    if (this.lastReason === 'total' && STATISTIC.test(cells.find(({ text }) => text)?.text ?? ''))
+      return 'total'
     if (isApart && numbers === 0 && this.headsAnotherTable(cells)) {
       this.warn(`Row ${row} seems to head another table, whose rows are read under the first one's columns.`)
       return 'header'
@@ -120,7 +149,8 @@ export class RowSorter {
     if (filled === 1) return typicalFilled > 2 || isApart || isOutOfPlace ? 'title' : undefined
     const hasDate = cells.some(({ type }) => type === 'date')
     const hasFigures = columns.some(({ type }) => type === 'number')
-    return isApart && hasFigures && !hasDate && filled * 2 <= typicalFilled ? 'footnote' : undefined
+    const isShort = filled * 2 <= typicalFilled || this.lastReason === 'footnote'
+    return isApart && hasFigures && !hasDate && isShort ? 'footnote' : undefined
   }
 
   private headsAnotherTable(cells: Cell[]): boolean {

@@ -46,6 +46,7 @@ export class ColumnSurvey {
   private nearCodes = 0
   private withUnit: string[] = []
   private readonly currencies = new Set<string>()
+  private percentage: string | undefined
   private onlyDottedDates = true
 
   add(text: string, kind: CellKind, line: number): void {
@@ -73,6 +74,7 @@ export class ColumnSurvey {
     const { point, comma, currency } = readings
     this.countNumber(point ?? comma)
     if (currency) this.currencies.add(currency)
+    if (text.endsWith('%')) this.percentage ??= text
     if (!point || !comma) this.numberStyle.add(point ? 'point' : 'comma')
     else if (point !== comma) this.numberStyle.doubt ??= `row ${line}: ${numberDoubt(text, point, comma)}`
     return true
@@ -124,6 +126,8 @@ export class ColumnSurvey {
     const about = `Column "${column.name}"`
     column.doubt = doubts[column.type] && `${about}, ${doubts[column.type]}`
     if (isMixedMoney) return `${about} is read as text, since it mixes ${[...this.currencies].join(' and ')}.`
+    if (column.type === 'number' && this.percentage)
+      return `${about} has percentages such as "${this.percentage}", which are read as fractions of 1.`
     if (column.type === 'date' && hasSerials) return `${about} has numbers, which are read as date serials.`
     if (column.type === 'text' && this.withUnit.length * 2 > Math.min(this.filled, 100))
       return `${about} is read as text, since its numbers have a unit beside them, as in "${this.withUnit[0]}".`

@@ -1,4 +1,4 @@
-import type { Cell } from './types'
+import type { Cell, DataRow } from './types'
 import { PLACEHOLDER, totalLabel } from './words'
 
 const TEXTS_SEARCHED_FOR_LABEL = 4
@@ -18,12 +18,33 @@ interface Difference {
   newTexts: number
 }
 
+interface Shape {
+  /** It leaves blank what a sure subtotal did. */
+  isKnownShape: boolean
+  /** It has figures and nothing else. */
+  isBare: boolean
+}
+
 const isGap = ({ type, text }: Cell) =>
   type === 'blank' || (type === 'text' && text.length <= 3 && PLACEHOLDER.test(text))
 
 function labelOf(cells: Cell[]): number {
   const texts = cells.filter(({ type }) => type === 'text').slice(0, TEXTS_SEARCHED_FOR_LABEL)
   return Math.max(0, ...texts.map(({ text }) => totalLabel(text)))
+}
+
+/** Whether a row is the sum of some that come straight after it, as in statistics that put the total first. */
+export function sumsWhatFollows(cells: Cell[], following: DataRow[]): boolean {
+  return cells.some(({ type, value }, column) => {
+    if (type !== 'number' || Number(value) === 0) return false
+    let [sum, terms] = [0, 0]
+    return following.some((row) => {
+      const cell = row.cells[column]
+      if (cell?.type !== 'number' || cell.value === '0') return false
+      sum += Number(cell.value)
+      return ++terms > 1 && Math.abs(sum - Number(value)) < 0.005
+    })
+  })
 }
 
 /**
@@ -33,6 +54,8 @@ function labelOf(cells: Cell[]): number {
  */
 export class Totals {
   private readonly sums: Float64Array
+  /** A column with a cell such as "about 500" adds up to less than its total. */
+  private readonly hasText: Uint8Array
   private rows = 0
   private readonly starts: Start[] = []
   private previous: Cell[] = []
@@ -48,6 +71,7 @@ export class Totals {
     readonly shapes: Set<string>,
   ) {
     this.sums = new Float64Array(usual.length)
+    this.hasText = new Uint8Array(usual.length)
     this.startRun()
   }
 
@@ -61,6 +85,7 @@ export class Totals {
     for (let column = 0; column < this.sums.length; column++) {
       const cell = cells[column] as Cell
       if (cell.type === 'number') this.sums[column] = (this.sums[column] as number) + Number(cell.value)
+      else if (cell.type === 'text') this.hasText[column] = 1
     }
     this.rows++
     this.previous = cells
@@ -77,7 +102,7 @@ export class Totals {
     const isBare = described === 0 && dropped.split(',').length > 2
     const isKnownShape = dropped !== '' && (this.shapes.has(dropped) || (isBare && this.shapes.size > 0))
     const fewestRows = label ? (dropped ? 1 : 2) : newTexts ? 3 : isKnownShape ? 1 : 2
-    const addsUp = (start: Start) => this.addsUp(cells, start, difference, isKnownShape)
+    const addsUp = (start: Start) => this.addsUp(cells, start, { ...difference, isKnownShape, isBare })
     const start = this.starts.findLastIndex((start) => this.rows - start.rows >= fewestRows && addsUp(start))
     if (start >= 0) {
       if (this.rows - (this.starts[start] as Start).rows > 1 && this.shapes.size < 100)
@@ -90,10 +115,15 @@ export class Totals {
     const missing = this.usual.filter((isUsual, column) => isUsual && isGap(cells[column] as Cell)).length
     if (label === 2) {
       const isLabelFirst = totalLabel(cells.find(({ text }) => text)?.text ?? '') === 2
-      return described - 1 <= missing && (missing > 0 || isLabelFirst) ? 'total' : 'suspect'
+      const isSparse = (described - 1) * (newTexts > 1 ? 2 : 1) <= missing
+      return isSparse && (missing > 0 || isLabelFirst) ? 'total' : 'suspect'
     }
     if (label && described === 1 && missing > 1) return 'total'
-    return !label && isAfterGap && described === 0 && missing > 0 ? 'suspect' : undefined
+    if (!isAfterGap || described > 0 || missing === 0) return undefined
+    // Figures on their own below a blank row, in a table whose rows say who and when.
+    return missing > 1 && this.rows > 2 && cells[this.usual.indexOf(true)]?.type === 'blank'
+      ? 'total'
+      : 'suspect'
   }
 
   private compare(cells: Cell[]): Difference {
@@ -115,8 +145,7 @@ export class Totals {
   private addsUp(
     cells: Cell[],
     start: Start,
-    { label, dropped, newTexts }: Difference,
-    isKnownShape: boolean,
+    { label, dropped, newTexts, isKnownShape, isBare }: Difference & Shape,
   ): boolean {
     const rows = this.rows - start.rows
 
@@ -125,7 +154,9 @@ export class Totals {
       const cell = cells[column] as Cell
       if (cell.type !== 'number') continue
       const value = Number(cell.value)
-      const error = Math.abs((this.sums[column] as number) - (start.sums[column] as number) - value)
+      const sum = (this.sums[column] as number) - (start.sums[column] as number)
+      const mayLackCells = isBare && rows > 2 && this.hasText[column] && sum > 0 && value > sum
+      const error = mayLackCells ? 0 : Math.abs(sum - value)
       // Rounded rows need not add up to their rounded total.
       const slack = Math.max(
         0.005,
@@ -141,6 +172,7 @@ export class Totals {
       // A total's fractions may be ratios or averages, but a new whole number is the next row's own.
       else if (!isRepeat) others += Number.isInteger(value) ? 1 : 0.5
     }
+    if (isBare && rows > 2 && matches > 0) return true
     if (label) return matches > 0 && (label === 2 || dropped !== '' || matches > others)
     return matches > others || (isKnownShape && zeros > 0 && others === 0 && newTexts === 0)
   }

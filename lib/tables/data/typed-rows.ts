@@ -4,8 +4,9 @@ import { isCode } from './numbers'
 import type { Cell, Column, DataRow } from './types'
 
 const BLANK: Cell = Object.freeze({ type: 'blank', value: '', text: '' })
-// NUL, which PostgreSQL cannot store; accents apart from their letters; and what could not be decoded.
-const NEEDS_CARE = /[\0\ud800-\udfff]|[\u0300-\u036f]/
+// NUL, which PostgreSQL cannot store; spaces that look like others or like nothing; accents apart from
+// their letters; and what could not be decoded.
+const NEEDS_CARE = /[\0\xa0\u200b\ufeff\ud800-\udfff]|[\u0300-\u036f]/
 
 /** Gives each cell its column's type, if it can have it. `maxCells` is for text files, whose cells can shift. */
 export function typedRow(
@@ -21,7 +22,12 @@ export function typedRow(
     if (kind === 'text' && NEEDS_CARE.test(text)) {
       if (!text.isWellFormed())
         row.fault = `"${text.toWellFormed().slice(0, 60)}" has bytes that are not in the file's encoding. Save the file as UTF-8.`
-      text = text.toWellFormed().replaceAll('\0', '').normalize().trim()
+      text = text
+        .toWellFormed()
+        .replace(/[\0\u200b\ufeff]/g, '')
+        .replaceAll('\xa0', ' ')
+        .normalize()
+        .trim()
     }
     row.cells[index] = text ? typedCell({ type: kind, value: text, text }, columns[index]) : BLANK
     if (text && maxCells !== undefined && index >= maxCells)

@@ -20,9 +20,16 @@ export function totalLabel(text: string): 0 | 1 | 2 {
   if (text.length > 100) return 0
   // Old reports space their letters: C E L K E M.
   const joined = text[1] === ' ' && /^(\S )+\S:?$/.test(text) ? text.replaceAll(' ', '') : text
-  if (!MENTIONS_TOTAL.test(joined) || !HAS_TOTAL.test(joined)) return 0
+  if (!MENTIONS_TOTAL.test(joined) || !HAS_TOTAL.test(joined) || /lump.sum/i.test(joined)) return 0
   return NAMES_TOTAL.test(joined) ? 2 : 1
 }
+
+/** A cell that holds a total's word and no other. */
+export const BARE_TOTAL = new RegExp(`^(?:${TOTAL}):?$`, 'iu')
+
+/** The labels of rows that go on from a total. */
+export const STATISTIC =
+  /^(?:average|avg|mean|median|count|min(?:imum)?|max(?:imum)?|průměr|počet|durchschnitt|moyenne|promedio)[.:]?$/i
 
 export const NOTE_OPENING =
   /^(?:[*†#`¹²³]|\(?\d\)|\(\*|(?:notes?|sources?|legenda?|key|pozn|poznámk[ay]|zdroj|vysvětlivky|quelle|anmerkung(?:en)?|hinweis|fuente|fonte|notas?|bron|źródło|uwag[ai]) ?(?:[.:]|$))/i

@@ -12,7 +12,9 @@ type Values = Record<string, unknown>
 
 function textOf(value: unknown): string | null {
   if (value === null || value === undefined) return null
-  return cutShort(typeof value === 'string' ? value : (stringify(value) ?? ''))
+  // A partner is known at a glance by its name.
+  const shown = (value as Values).name ?? value
+  return cutShort(typeof shown === 'string' ? shown : (stringify(value) ?? ''))
 }
 
 /** What a run would make of the start of a file. */
@@ -22,7 +24,13 @@ export async function tryMapping(
 ): Promise<PreviewView> {
   const first: (MappedRecord & { values: Values })[] = []
   const sums = new Map<string, Big>()
-  const { fields, findings, warnings, counts, partial } = await mapFile(bytes, mapping, {
+  const {
+    fields: mapped,
+    findings,
+    warnings,
+    counts,
+    partial,
+  } = await mapFile(bytes, mapping, {
     recordType: recordType ?? undefined,
     limit: PREVIEWED_ROWS,
     onRecords(records) {
@@ -34,6 +42,8 @@ export async function tryMapping(
       }
     },
   })
+  // A generated id says least, so it comes last.
+  const fields = mapped.toSorted((a, b) => Number(a === 'masterId') - Number(b === 'masterId'))
   return {
     fields,
     records: first.map(({ sheet, row, values }) => ({
