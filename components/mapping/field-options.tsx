@@ -5,7 +5,6 @@ import { ColumnSelect, DATE_ORDERS, Labelled, NUMBER_STYLES, Setting, TextSettin
 import type { SheetColumn } from './proposals'
 
 const ON_ERROR = {
-  '': 'As usual',
   reject: 'Makes the row bad',
   warn: 'Is left out and listed',
   ignore: 'Is left out',

@@ -54,9 +54,9 @@ export function propertyFor(column: SheetColumn, others: Entry[]): Property {
   // A code stays text even if this file has none with a leading zero.
   const isCode =
     column.type === 'number' && IDENTIFIER.test(headingOf(column)) && !AMOUNT.test(headingOf(column))
-  return column.type === 'text' || isCode
-    ? { name, column: column.name }
-    : { name, convert: column.type, column: column.name }
+  if (column.type === 'text' || isCode) return { name, column: column.name }
+  // An x for "does not apply" should not cost the whole row.
+  return { name, convert: column.type, column: column.name, onError: column.hasGapMarks ? 'warn' : undefined }
 }
 
 /** A first pairing of columns with fields, for a person to correct. */

@@ -324,7 +324,7 @@ describe('rows that are not data', () => {
 
   test('of bills with few amounts and many gaps, none is taken for a total', async () => {
     const bill = fc.tuple(
-      fc.constantFrom('Ada', 'Total Oil', ''),
+      fc.constantFrom('Ada', 'Total Oil', 'Total', ''),
       fc.constantFrom('2024-01-01', '2024-01-02'),
       fc.constantFrom(100, 200, 300),
     )

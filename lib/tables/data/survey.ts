@@ -116,6 +116,7 @@ export class ColumnSurvey {
     const isMixedMoney = this.currencies.size > 1
     column.type = isText || isMixedMoney ? 'text' : dates > numbers || hasSerials ? 'date' : 'number'
     column.empty = this.filled === 0 && !column.headings.some(Boolean)
+    column.hasGapMarks = column.type !== 'text' && texts === 0 && this.filled > values + codes
     column.numberStyle = stated.numberStyle ?? this.numberStyle.winner
     column.dateOrder = stated.dateOrder ?? this.dateOrder.winner ?? this.impliedOrder
     const doubts = {

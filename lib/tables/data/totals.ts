@@ -35,15 +35,20 @@ function labelOf(cells: Cell[]): number {
 
 /** Whether a row is the sum of some that come straight after it, as in statistics that put the total first. */
 export function sumsWhatFollows(cells: Cell[], following: DataRow[]): boolean {
-  return cells.some(({ type, value }, column) => {
-    if (type !== 'number' || Number(value) === 0) return false
-    let [sum, terms] = [0, 0]
-    return following.some((row) => {
-      const cell = row.cells[column]
-      if (cell?.type !== 'number' || cell.value === '0') return false
-      sum += Number(cell.value)
-      return ++terms > 1 && Math.abs(sum - Number(value)) < 0.005
-    })
+  // What it shares with the next row is the group's key. Of the rest, only the label may be text.
+  const own = cells.flatMap((cell, column) =>
+    isGap(cell) || cell.text === following[0]?.cells[column]?.text ? [] : { ...cell, column, sum: 0 },
+  )
+  const figures = own.filter(({ type }) => type === 'number')
+  if (own.length > figures.length + 1) return false
+  return following.some((row, at) => {
+    let matches = 0
+    for (const figure of figures) {
+      const cell = row.cells[figure.column]
+      if (cell?.type === 'number') figure.sum += Number(cell.value)
+      if (figure.sum !== 0 && Math.abs(figure.sum - Number(figure.value)) < 0.005) matches++
+    }
+    return at > 0 && matches * 2 > figures.length
   })
 }
 
@@ -173,7 +178,11 @@ export class Totals {
       else if (!isRepeat) others += Number.isInteger(value) ? 1 : 0.5
     }
     if (isBare && rows > 2 && matches > 0) return true
-    if (label) return matches > 0 && (label === 2 || dropped !== '' || matches > others)
+    if (label)
+      return (
+        matches > 0 &&
+        ((dropped !== '' && (label === 2 || newTexts === 1)) || (matches > others && newTexts === 1))
+      )
     return matches > others || (isKnownShape && zeros > 0 && others === 0 && newTexts === 0)
   }
 }

@@ -49,6 +49,8 @@ export interface Column extends Styles {
   empty: boolean
   /** Why its numbers or dates can be read in two ways. Such cells stay text until a style is stated. */
   doubt?: string
+  /** Some cells are marks such as `x` or `n/a`, and no other text stands among its numbers or dates. */
+  hasGapMarks?: boolean
 }
 
 export interface DataRow {

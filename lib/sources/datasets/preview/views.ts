@@ -31,6 +31,7 @@ export const sheetView = z.object({
       numberStyle: z.enum(NUMBER_STYLES).optional(),
       dateOrder: z.enum(DATE_ORDERS).optional(),
       doubt: z.string().optional(),
+      hasGapMarks: z.boolean().optional().describe('Marks such as x stand for missing values.'),
     }),
   ),
   rows: z.array(
