@@ -1,0 +1,14 @@
+// Usage: npm run chaos [-- --messages N --faults N --seed N]
+import './build.js'
+import { parseArgs } from 'node:util'
+import { run } from './run.js'
+
+const { values } = parseArgs({
+  options: {
+    messages: { type: 'string', default: '1000000' },
+    faults: { type: 'string', default: '100' },
+    seed: { type: 'string', default: '1' },
+  },
+})
+process.env.MILLRACE_CHAOS = JSON.stringify(values, (key, value) => (key ? Number(value) : value))
+run('vitest', ['run', 'tests/chaos', '--disable-console-intercept'])
