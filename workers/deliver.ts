@@ -1,35 +1,26 @@
-import { setMaxListeners } from 'node:events'
 import { SUBSCRIPTION_CHANGED } from '@/lib/delivery/hints'
+import { Host, TURNS_AT_ONCE } from '@/lib/delivery/host'
 import { findDue, LeaseLost } from '@/lib/delivery/store/lease'
-import { type Host, takeTurn } from '@/lib/delivery/turn'
+import { takeTurn } from '@/lib/delivery/turn'
 import { APPENDED } from '@/lib/log/append'
 import { reportRedisError } from '@/lib/platform/redis'
+import { readSettings } from '@/lib/platform/settings'
 import { openQueue, reconcile, type StartDuty } from './duty'
 
-const TURNS_AT_ONCE = 256
-const MEMORY_BYTES = 256 * 1024 * 1024
-const LARGEST_WINDOW_BYTES = 64 * 1024 * 1024
 // A turn hears of its topic's appends by itself, so a busy topic need not be looked up at each one.
 const QUIET_TOPIC_MS = 100
 
 /** A job is one turn at one subscription. */
 export const startDelivery: StartDuty = (runtime, stopping) => {
-  let turns = 0
   const lookedUpAt = new Map<number, number>()
-  setMaxListeners(0, stopping)
-  const host: Host = {
-    runtime,
-    stopping,
-    isCrowded: () => turns >= TURNS_AT_ONCE,
-    windowBytes: () => Math.min(LARGEST_WINDOW_BYTES, MEMORY_BYTES / turns),
-  }
+  const host = new Host(runtime, stopping, readSettings().maxRequests)
 
   const { queue, close } = openQueue<{ id: number }>(
     runtime,
     'deliver',
     TURNS_AT_ONCE,
     async ({ data: { id } }) => {
-      turns++
+      host.jobs++
       try {
         const end = await takeTurn(host, id)
         if (!end || stopping.aborted) return
@@ -42,7 +33,7 @@ export const startDelivery: StartDuty = (runtime, stopping) => {
       } catch (error) {
         if (!(error instanceof LeaseLost)) throw error
       } finally {
-        turns--
+        host.jobs--
       }
     },
   )

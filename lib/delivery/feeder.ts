@@ -1,5 +1,5 @@
 import type { Message } from '@/lib/log/message'
-import { readFrom } from '@/lib/log/read'
+import type { readFrom } from '@/lib/log/read'
 import type { Sql } from '@/lib/platform/postgres'
 import type { Machine } from './machine/machine'
 import { adoptRetries, readHolds, readParked, readRetried } from './store/backlog-rows'
@@ -30,6 +30,7 @@ export class Feeder {
     private readonly lease: Lease,
     private readonly topicId: number,
     private readonly machine: Machine,
+    private readonly read: typeof readFrom,
   ) {}
 
   private get isHungry(): boolean {
@@ -88,7 +89,7 @@ export class Feeder {
     if (positions.length === 0) return false
     // Cleared first, so that an append during the read is not missed.
     this.mayHaveMore = false
-    const { runs, more } = await readFrom(this.sql, this.topicId, positions, READ_BYTES)
+    const { runs, more } = await this.read(this.sql, this.topicId, positions, READ_BYTES)
     this.mayHaveMore ||= more
     for (const run of runs) backlog.admit(run)
     const count = runs.reduce((sum, { messages }) => sum + messages.length, 0)

@@ -2,10 +2,16 @@ import { logger } from '@/lib/platform/logger'
 import { messageOf } from '@/lib/platform/problem'
 import type { Outcome, Sink } from '@/lib/sinks/sink'
 import type { Flight, Machine } from './machine/machine'
+import type { RequestSlots, SlotHolder } from './request-slots'
 import type { TurnClock } from './turn-clock'
 
-interface OpenSink {
+/** `slots` is absent for a sink that makes no requests. */
+export interface Outlet {
   sink: Sink
+  slots: RequestSlots | undefined
+}
+
+interface OpenSink extends Outlet {
   underWay: number
 }
 
@@ -13,7 +19,7 @@ const pick = <Item>(all: (Item | undefined)[], indexes: number[]) =>
   indexes.map((index) => all[index] as Item)
 
 /** Hands the sink whatever the machine lets go, and the machine each outcome. */
-export class Sender {
+export class Sender implements SlotHolder {
   private current: OpenSink
   private readonly open = new Set<OpenSink>()
   private timer: NodeJS.Timeout | undefined
@@ -22,11 +28,11 @@ export class Sender {
 
   constructor(
     private readonly machine: Machine,
-    sink: Sink,
+    outlet: Outlet,
     private readonly clock: TurnClock,
     private readonly onSettled: () => void,
   ) {
-    this.current = { sink, underWay: 0 }
+    this.current = { ...outlet, underWay: 0 }
     this.open.add(this.current)
   }
 
@@ -34,10 +40,18 @@ export class Sender {
     return this.current.sink.batch.messages
   }
 
+  get slotsHeld(): number {
+    return this.current.underWay
+  }
+
+  onSlot(): void {
+    this.pump()
+  }
+
   /** The old sink finishes what it has under way. */
-  replaceSink(sink: Sink): void {
+  replaceSink(outlet: Outlet): void {
     const old = this.current
-    this.current = { sink, underWay: 0 }
+    this.current = { ...outlet, underWay: 0 }
     this.open.add(this.current)
     old.sink.drain?.()
     this.closeIfRetired(old)
@@ -48,7 +62,10 @@ export class Sender {
     const now = this.clock.now()
     const { machine, current } = this
     machine.finishStopped(now)
-    while (machine.nextSendAt <= now) this.send(machine.take(now, current.sink.batch), current)
+    while (machine.nextSendAt <= now) {
+      if (current.slots?.take(this) === false) return
+      this.send(machine.take(now, current.sink.batch), current)
+    }
     if (machine.nextSendAt < this.timerAt) this.pumpAt(machine.nextSendAt, now)
   }
 
@@ -62,7 +79,10 @@ export class Sender {
   close(): void {
     this.state = 'closed'
     clearTimeout(this.timer)
-    for (const { sink } of this.open) sink.close()
+    for (const { sink, slots, underWay } of this.open) {
+      sink.close()
+      slots?.give(underWay)
+    }
     this.open.clear()
   }
 
@@ -87,6 +107,7 @@ export class Sender {
         Array.isArray(outcome) && open.length < batch.length ? pick(outcome, open) : outcome,
         this.clock.now(),
       )
+      via.slots?.give(1)
       this.pump()
       this.onSettled()
     }

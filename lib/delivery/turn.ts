@@ -1,14 +1,13 @@
 import { APPENDED } from '@/lib/log/append'
 import { Bell } from '@/lib/platform/bell'
-import type { Runtime } from '@/lib/platform/runtime'
-import { openSink, sinkSettings } from '@/lib/sinks/kinds'
-import type { Sink } from '@/lib/sinks/sink'
+import { kindOf, openSink, sinkSettings } from '@/lib/sinks/kinds'
 import { Feeder } from './feeder'
 import { SUBSCRIPTION_CHANGED } from './hints'
+import type { Host, Tenant } from './host'
 import { Machine } from './machine/machine'
 import { PipelineRunner } from './pipeline-runner'
 import { Rate } from './rates'
-import { Sender } from './sender'
+import { type Outlet, Sender } from './sender'
 import { loadBacklog } from './store/backlog-rows'
 import { saveCheckpoint } from './store/checkpoint'
 import { readDefinition } from './store/definition'
@@ -23,17 +22,6 @@ const SLICE_MS = 2_000
 const WINDOW_MESSAGES = 10_000
 const MAX_RETRIES = 100_000
 const NEVER = Number.POSITIVE_INFINITY
-
-/** What a turn knows of the worker that it runs in. */
-export interface Host {
-  runtime: Runtime
-  /** Aborted when the worker is stopping. */
-  stopping: AbortSignal
-  /** Whether other subscriptions may be waiting for a place. */
-  isCrowded(): boolean
-  /** This turn's part of the worker's memory. */
-  windowBytes(): number
-}
 
 /** Where a turn left off. */
 export interface TurnEnd {
@@ -57,7 +45,7 @@ export async function takeTurn(host: Host, subscriptionId: number): Promise<Turn
   return new Turn(host, claim, definition, machine, clock).run()
 }
 
-class Turn {
+class Turn implements Tenant {
   private readonly bell = new Bell()
   private readonly feeder: Feeder
   private readonly sender: Sender
@@ -78,7 +66,7 @@ class Turn {
     private readonly machine: Machine,
     private readonly clock: TurnClock,
   ) {
-    this.feeder = new Feeder(host.runtime.sql, claim, definition.topic.id, machine)
+    this.feeder = new Feeder(host.runtime.sql, claim, definition.topic.id, machine, host.readFrom)
     this.sender = new Sender(machine, this.openSink(), clock, () => this.afterOutcome())
     this.pipeline = new PipelineRunner(machine.backlog, definition, () => {
       this.sender.pump()
@@ -90,9 +78,25 @@ class Turn {
     this.setLowWater()
   }
 
+  get topicId(): number {
+    return this.definition.topic.id
+  }
+
+  get oldestRequestMs(): number | undefined {
+    if (this.drainUntil !== undefined) return undefined
+    const [oldest] = this.machine.flights
+    return oldest ? this.clock.now() - oldest.sentAt : 0
+  }
+
+  makeWay(): void {
+    this.drain(NEVER)
+    this.bell.ring()
+  }
+
   async run(): Promise<TurnEnd> {
     const { hints } = this.host.runtime
     const stopListening = [
+      this.host.admit(this),
       hints.on(APPENDED, this.definition.topic.id, () => {
         this.feeder.mayHaveMore = true
         if (this.feeder.wouldRead(this.clock.now())) this.bell.ring()
@@ -219,16 +223,17 @@ class Turn {
     this.feeder.lowWater = Math.max(512, 2 * this.definition.settings.concurrency * this.sender.batchSize)
   }
 
-  private openSink(): Sink {
+  private openSink(): Outlet {
     const { group, topic, settings, sealedSink } = this.definition
     const sink = sinkSettings.parse(this.host.runtime.vault.unseal(sealedSink))
     const { id, epoch } = this.claim
-    return openSink(sink, {
+    const context = {
       runtime: this.host.runtime,
       lease: { id, epoch },
       group,
       topic,
       timeoutMs: settings.timeoutMs,
-    })
+    }
+    return { sink: openSink(sink, context), slots: kindOf(sink).internal ? undefined : this.host.slots }
   }
 }

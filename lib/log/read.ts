@@ -24,35 +24,52 @@ const selectHeads = prepared<Head>(
 
 export const readHeads = (sql: Sql, topicId: number): Promise<Head[]> => selectHeads(sql, topicId)
 
+export interface Reading {
+  runs: Run[]
+  /** False at the end of the log. */
+  more: boolean
+}
+
+export interface BatchRow {
+  queue: number
+  first: number
+  time: number
+  found: number
+}
+
 // Time never decreases within a queue, so any prefix in this order leaves no gap in any queue.
-const selectBatches = prepared<{ queue: number; first: number; time: number; data: Buffer; found: number }>(
-  'read-batches',
-  `SELECT queue, first, (extract(epoch FROM time) * 1000)::bigint AS time, data, found FROM (
+export const selectBatchesWith = (columns: string) =>
+  `SELECT queue, first, (extract(epoch FROM time) * 1000)::bigint AS time, found, ${columns} FROM (
      SELECT b.*, count(*) OVER () AS found,
             sum(octet_length(data)) OVER (ORDER BY time, queue, first) - octet_length(data) AS before
      FROM unnest($2::int[], $3::bigint[]) AS wanted (q, from_offset), LATERAL (
-       SELECT queue, end_offset - count AS first, time, data FROM batch
+       SELECT id, queue, count, end_offset - count AS first, time, data FROM batch
        WHERE topic_id = $1 AND queue = q AND end_offset > from_offset
        ORDER BY end_offset LIMIT ${MAX_BATCHES_A_QUEUE}
      ) b
-   ) ranked WHERE before < $4 ORDER BY before`,
-)
+   ) ranked WHERE before < $4 ORDER BY before`
 
-/** Reads on from each position, oldest first, until about `maxBytes`. `more` is false at the end of the log. */
+const selectBatches = prepared<BatchRow & { data: Buffer }>('read-batches', selectBatchesWith('data'))
+
+export function hasMore(rows: BatchRow[]): boolean {
+  const found = rows[0]?.found ?? 0
+  return found > rows.length || found >= MAX_BATCHES_A_QUEUE
+}
+
+/** Reads on from each position, oldest first, until about `maxBytes`. */
 export async function readFrom(
   sql: Sql,
   topicId: number,
   positions: readonly Position[],
   maxBytes: number,
-): Promise<{ runs: Run[]; more: boolean }> {
+): Promise<Reading> {
   const from = new Map(positions.map(({ queue, offset }) => [queue, offset]))
   const rows = await selectBatches(sql, topicId, [...from.keys()], [...from.values()], maxBytes)
   const runs = rows.map(({ queue, first, time, data }) => ({
     messages: decodeBatch(data, { queue, offset: first }, time, from.get(queue)),
     bytes: data.length,
   }))
-  const found = rows[0]?.found ?? 0
-  return { runs, more: found > rows.length || found >= MAX_BATCHES_A_QUEUE }
+  return { runs, more: hasMore(rows) }
 }
 
 const selectRecords = prepared<{ queue: number; offset: number; time: number; record: Buffer }>(

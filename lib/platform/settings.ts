@@ -21,6 +21,7 @@ const environment = z.object({
   MILLRACE_ENCRYPTION_KEY: longSecret.optional(),
   MILLRACE_PUBLIC_URL: z.url({ protocol: /^https?$/ }).optional(),
   MILLRACE_MAX_UPLOAD_MIB: z.coerce.number().int().min(1).default(1024),
+  MILLRACE_MAX_REQUESTS: z.coerce.number().int().min(1).default(4096),
   MILLRACE_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
 })
 
@@ -47,6 +48,7 @@ export function readSettings() {
     encryptionKey: env.MILLRACE_ENCRYPTION_KEY,
     publicUrl: env.MILLRACE_PUBLIC_URL && new URL(env.MILLRACE_PUBLIC_URL).origin,
     maxUploadBytes: env.MILLRACE_MAX_UPLOAD_MIB * 1024 * 1024,
+    maxRequests: env.MILLRACE_MAX_REQUESTS,
     logLevel: env.MILLRACE_LOG_LEVEL,
   }
 }
