@@ -1,6 +1,6 @@
-import { execFileSync } from 'node:child_process'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { interleave, makeMessages, median, printTable, whole } from '../support/measure.js'
+import { residentMiB } from '../support/usage.js'
 import { startMillrace } from '../systems/millrace.js'
 
 const PENDING = Number(process.env.BENCH_PENDING ?? 1_000_000)
@@ -11,8 +11,6 @@ const LOADS = [
   { name: '5,000 a second, spread evenly for 2 s', moments: 100, gapMs: 20, each: 100 },
   { name: '5,000 at one instant', moments: 1, gapMs: 0, each: 5_000 },
 ]
-
-const residentMiB = (pid) => Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pid)])) / 1024
 
 /** How late delayed messages are, on a topic that has a million more pending. */
 export default async function delay({ rounds }) {

@@ -1,19 +1,26 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { endToEnd, interleave, makeMessages, median, printTable, spread, whole } from '../support/measure.js'
+import {
+  endToEnd,
+  interleave,
+  makeMessages,
+  median,
+  percent,
+  printTable,
+  spread,
+  whole,
+} from '../support/measure.js'
 import { onStop } from '../support/processes.js'
 import { startReceiver } from '../support/receiver.js'
 import { millraceSystem, startMillrace } from '../systems/millrace.js'
 
 const BULK = { perRequest: 500, producers: 4 }
-const percent = (share) => `${(100 * share).toFixed(1)}%`
 
-/** Millrace against itself: what order costs, how soon a message arrives, and how well a rate limit holds. */
+/** Millrace against itself: what order costs, and how well a rate limit holds. */
 export default async function delivery({ rounds }) {
   const millrace = await startMillrace()
   await ordering(millrace, rounds)
-  await latency(millrace)
   await rateLimit(millrace)
 }
 
@@ -57,30 +64,6 @@ async function arrivals() {
   await once(server.listen(0, '127.0.0.1'), 'listening')
   onStop(() => server.close().closeAllConnections())
   return { times, sink: { type: 'http', urls: [`http://127.0.0.1:${server.address().port}/`] } }
-}
-
-async function latency(millrace) {
-  const WARM_UP = 1000
-  const { times, sink } = await arrivals()
-  const system = await millraceSystem(millrace, { sink })
-  const sent = []
-  const began = performance.now()
-  for (const [index, message] of makeMessages(WARM_UP + 2000).entries()) {
-    await sleep(began + index * 5 - performance.now())
-    sent.push(performance.now())
-    await system.publish([message])
-  }
-  while (times.length < sent.length) await sleep(10)
-  const waits = sent
-    .map((time, index) => times[index] - time)
-    .slice(WARM_UP)
-    .sort((a, b) => a - b)
-  const at = (share) => `${waits[Math.floor(waits.length * share)].toFixed(1)} ms`
-  printTable(
-    'From publish to delivery, at 200 messages a second',
-    ['Median', '90th percentile', '99th percentile'],
-    [[at(0.5), at(0.9), at(0.99)]],
-  )
 }
 
 async function rateLimit(millrace) {

@@ -9,10 +9,8 @@ import {
   whole,
 } from '../support/measure.js'
 import { startReceiver } from '../support/receiver.js'
-import { startBullMq } from '../systems/bullmq.js'
-import { startGraphileWorker } from '../systems/graphile-worker.js'
 import { millraceSystem, startMillrace } from '../systems/millrace.js'
-import { startNats } from '../systems/nats.js'
+import { startPeers } from '../systems/peers.js'
 
 const LOADS = [
   { title: '500 messages a request, from 4 producers', count: 40_000, perRequest: 500, producers: 4 },
@@ -31,39 +29,43 @@ export default async function push({ rounds }) {
   const millrace = await millraceSystem(await startMillrace(), {
     sink: { type: 'http', urls: [receiver.url] },
   })
-  const peers = [
-    await startBullMq(receiver.url),
-    await startGraphileWorker(receiver.url),
-    await startNats(receiver.url),
-  ]
-  if (peers.includes(undefined)) console.log('nats-server is not installed, so NATS JetStream is left out.')
-  const direct = peers.filter(Boolean)
-  const overHttp = await Promise.all(direct.map((peer) => peer.overHttp()))
+  const { direct, overHttp } = await startPeers(receiver.url)
 
   for (const load of LOADS) {
     const messages = makeMessages(load.count)
-    const results = await interleave(
-      [millrace, ...overHttp, ...(load.alsoDirect ? direct : [])],
-      rounds,
-      (system) =>
-        endToEnd(
-          system,
-          receiver,
-          messages.slice(0, (system.maxRequests ?? Infinity) * load.perRequest),
-          load,
-        ),
-    )
-    const ours = median(results.get(millrace))
+    const systems = [millrace, ...overHttp, ...(load.alsoDirect ? direct : [])]
+    const results = await interleave(systems, rounds, async (system) => {
+      const own = messages.slice(0, (system.maxRequests ?? Infinity) * load.perRequest)
+      const rates = {}
+      rates.delivered = await endToEnd(system, receiver, own, load, (accepted) =>
+        Object.assign(rates, { accepted }),
+      )
+      return rates
+    })
+    const ratesOf = (system, figure) => results.get(system).map((rates) => rates[figure])
+    const lead = (system, figure) =>
+      system === millrace ? '' : times(median(ratesOf(millrace, figure)) / median(ratesOf(system, figure)))
     printTable(
       `${load.title} (${whole(load.count)} messages)`,
-      ['System', 'Published', 'fsync', 'Delivered a second', 'Range', "Millrace's lead"],
-      [...results].map(([system, rates]) => [
+      [
+        'System',
+        'Published',
+        'fsync',
+        'Accepted a second',
+        "Millrace's lead",
+        'Delivered a second',
+        'Range',
+        "Millrace's lead",
+      ],
+      systems.map((system) => [
         system.name,
         direct.includes(system) ? 'by its own client' : 'over HTTP',
         system.fsyncs ? 'yes' : 'no',
-        whole(median(rates)),
-        spread(rates),
-        system === millrace ? '' : times(ours / median(rates)),
+        whole(median(ratesOf(system, 'accepted'))),
+        lead(system, 'accepted'),
+        whole(median(ratesOf(system, 'delivered'))),
+        spread(ratesOf(system, 'delivered')),
+        lead(system, 'delivered'),
       ]),
     )
   }

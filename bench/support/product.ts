@@ -1,7 +1,7 @@
 // What the benchmark borrows from Millrace, so that every peer does the same work with the same code.
 export { Origin } from '@/lib/platform/outbound'
 export { startPrivatePostgres } from '@/lib/server/private-servers/postgres'
-export { findRedis } from '@/lib/server/private-servers/redis'
+export { findRedis, startPrivateRedis } from '@/lib/server/private-servers/redis'
 export { freePort } from '@/lib/server/process-record'
 export { onPath } from '@/lib/server/programs'
 export { newSigningSecret, sign, signingKey } from '@/lib/sinks/http/signature'

@@ -6,8 +6,8 @@ const LONGEST_RUN_MS = 180_000
 const FAILING_KEY = 'stuck'
 
 /** The endpoint that every system delivers to. It counts distinct `webhook-id`s of signed requests. */
-export async function startReceiver() {
-  const { child, result: url } = await inOwnProcess(import.meta.url, 'serve')
+export async function startReceiver(answerAfterMs = 0) {
+  const { child, result: url } = await inOwnProcess(import.meta.url, 'serve', answerAfterMs)
   return {
     url,
     failingKey: FAILING_KEY,
@@ -20,7 +20,7 @@ export async function startReceiver() {
   }
 }
 
-export async function serve() {
+export async function serve(answerAfterMs) {
   let ids = new Set()
   let expected = 0
   process.on('message', (count) => {
@@ -28,12 +28,16 @@ export async function serve() {
     expected = count
     process.send('ready')
   })
+  function accept(request, response) {
+    response.writeHead(204).end()
+    const { 'webhook-id': id, 'webhook-signature': signature } = request.headers
+    if (signature && !ids.has(id) && ids.add(id).size === expected) process.send('arrived')
+  }
   const server = createServer({ keepAliveTimeout: 600_000 }, (request, response) => {
     request.resume().on('end', () => {
       if (request.headers['millrace-key'] === FAILING_KEY) return response.writeHead(500).end()
-      response.writeHead(204).end()
-      const { 'webhook-id': id, 'webhook-signature': signature } = request.headers
-      if (signature && !ids.has(id) && ids.add(id).size === expected) process.send('arrived')
+      if (answerAfterMs > 0) setTimeout(accept, answerAfterMs, request, response)
+      else accept(request, response)
     })
   })
   await once(server.listen(0, '127.0.0.1'), 'listening')

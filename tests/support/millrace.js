@@ -72,12 +72,14 @@ export class Millrace {
     for (const each of [pid, ...childrenOf(pid)]) spawnSync('kill', ['-s', signal.slice(3), String(each)])
   }
 
+  get privateDatabaseUrl() {
+    const password = readFileSync(path.join(this.env.MILLRACE_DATA_DIR, 'postgres.password'), 'utf8').trim()
+    return `postgresql://millrace:${password}@127.0.0.1:${this.privateServer('postgresql').port}/postgres`
+  }
+
   /** Locks a table of the private database. Resolves to the function that unlocks it. */
   async lockTable(table) {
-    const password = readFileSync(path.join(this.env.MILLRACE_DATA_DIR, 'postgres.password'), 'utf8').trim()
-    const client = new pg.Client(
-      `postgresql://millrace:${password}@127.0.0.1:${this.privateServer('postgresql').port}/postgres`,
-    )
+    const client = new pg.Client(this.privateDatabaseUrl)
     await client.connect()
     await client.query(`BEGIN; LOCK TABLE ${table} IN EXCLUSIVE MODE`)
     return () => client.end()

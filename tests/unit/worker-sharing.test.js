@@ -1,0 +1,36 @@
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { surplus } from '@/lib/delivery/balance'
+import { RequestSlots } from '@/lib/delivery/request-slots'
+
+test('workers give up turns exactly while two of them differ by more than one', () => {
+  const counts = fc.array(fc.nat(300), { minLength: 1, maxLength: 8 })
+  const nearlyEven = fc.array(fc.integer({ min: 3, max: 5 }), { minLength: 1, maxLength: 8 })
+  const property = fc.property(fc.oneof(counts, nearlyEven), (turns) => {
+    const given = turns.map((own, place) => surplus(own, turns.toSpliced(place, 1)))
+    expect(given.some(Boolean)).toBe(Math.max(...turns) - Math.min(...turns) > 1)
+    for (const [place, count] of given.entries())
+      expect(turns[place] - count).toBeGreaterThanOrEqual(Math.min(...turns))
+  })
+  fc.assert(property, { seed: 1 })
+})
+
+test('a freed slot goes to whoever holds the fewest, and the cap is never passed', () => {
+  const slots = new RequestSlots(6)
+  const holder = () => ({
+    slotsHeld: 0,
+    onSlot() {
+      while (slots.take(this)) this.slotsHeld++
+    },
+  })
+  const [first, second] = [holder(), holder()]
+  first.onSlot()
+  second.onSlot()
+  expect([first.slotsHeld, second.slotsHeld]).toEqual([6, 0])
+  for (let answers = 0; answers < 5; answers++) {
+    first.slotsHeld--
+    slots.give(1)
+    first.onSlot()
+  }
+  expect([first.slotsHeld, second.slotsHeld]).toEqual([3, 3])
+})
