@@ -1,5 +1,6 @@
 import { STATUS_CODES } from 'node:http'
 import { z } from 'zod'
+import { isDiskFull } from '@/lib/platform/disk'
 import { logger, warnSparingly } from '@/lib/platform/logger'
 import { isUnavailable } from '@/lib/platform/postgres'
 import { Problem } from '@/lib/platform/problem'
@@ -37,9 +38,11 @@ export function refusalFor(error: unknown): Refusal {
 function asProblem(error: unknown): Problem {
   if (error instanceof Problem) return error
   if (isUnavailable(error)) {
-    warnSparingly('PostgreSQL is not answering', error)
-    const detail =
-      'The database is not answering. Try again shortly; an Idempotency-Key makes a publish safe to repeat.'
+    const [cause, fix] = isDiskFull(error)
+      ? ["The database's disk is full", 'Make room on it and try again']
+      : ['The database is not answering', 'Try again shortly']
+    warnSparingly(cause, error)
+    const detail = `${cause}. ${fix}; an Idempotency-Key makes a publish safe to repeat.`
     return new Problem(503, detail, { retryAfterSeconds: 2 })
   }
   logger.error({ err: error }, 'A request failed')

@@ -4,7 +4,9 @@ import { codeOf, messageOf } from './problem'
 
 const destination = process.stderr.isTTY
   ? pretty({ destination: 2, ignore: 'pid,hostname', sync: true })
-  : pino.destination({ dest: 2, sync: true })
+  : pino.destination({ dest: 2, sync: true, maxLength: 1024 * 1024 })
+// A log on a full disk must not end the process.
+destination.on('error', () => {})
 
 export const logger = pino(
   {

@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os'
 import path from 'node:path'
 import { text } from 'node:stream/consumers'
 import pg from 'pg'
+import { notePrivateDatabase } from '@/lib/platform/disk'
 import { Problem } from '@/lib/platform/problem'
 import { keptSecret } from '@/lib/server/data-folder'
 import { LOOPBACK } from '@/lib/server/process-record'
@@ -30,6 +31,7 @@ export async function startPrivatePostgres(dataDir: string, join = false): Promi
   const programs = await findPostgres(version)
   const password = keptSecret(dataDir, 'postgres.password')
   if (!version) await createCluster(programs, cluster, password)
+  notePrivateDatabase(cluster)
   const { uid, gid } = fs.statSync(cluster)
   const owner = process.getuid?.() === 0 ? { uid, gid } : undefined
 
