@@ -5,9 +5,10 @@ import { useAction } from '@/components/api/hooks'
 import { links } from '@/components/api/links'
 import { Button } from '@/components/ui/button'
 import { ConfirmButton } from '@/components/ui/dialog'
+import { counted } from '@/components/ui/format'
 import { changeDataset, type Dataset } from './save'
 
-export function DatasetActions({ dataset: { name, active, topic, isKbart, lastRun } }: { dataset: Dataset }) {
+export function DatasetActions({ dataset: { name, active, topic, isKbart, records } }: { dataset: Dataset }) {
   const router = useRouter()
   const params = { name }
   const toggle = useAction(() => changeDataset(name, { active: !active }), {
@@ -22,11 +23,11 @@ export function DatasetActions({ dataset: { name, active, topic, isKbart, lastRu
   }
   return (
     <>
-      {lastRun && !isKbart && (
+      {records > 0 && !isKbart && (
         <ConfirmButton
           confirm={{
             title: 'Publish current contents again?',
-            consequence: `Every record that is still in its file goes to ${topic} once more, and so to each of its subscriptions. This serves a consumer that came later.`,
+            consequence: `${counted(records, 'record')} will go to ${topic} once more, and so to each of its subscriptions. This serves a consumer that came later.`,
             verb: 'Publish again',
             run: publishAgain,
             done: 'The records will be published again.',

@@ -126,6 +126,7 @@ function Figures({ dataset }: { dataset: Dataset }) {
             </>
           ),
         },
+        ...(isKbart ? [] : [{ label: 'Records', value: formatCount(dataset.records) }]),
         { label: 'Latest run', value: <RelativeTime time={lastRun?.startedAt ?? null} never="None yet" /> },
         {
           label: 'Next look',

@@ -47,7 +47,7 @@ function General({ dataset, schema }: SettingsProps) {
       look="danger"
       confirm={{
         title: `Delete ${name}?`,
-        consequence: `Its ${counted(instances, 'instance')}, its runs and its stored records go with it. The topic ${topic} keeps its messages, and nothing more is published. This cannot be undone.`,
+        consequence: `Its ${counted(instances, 'instance')}, its runs and ${counted(dataset.records, 'stored record')} go with it. The topic ${topic} keeps its messages, and nothing more is published. This cannot be undone.`,
         verb: 'Delete dataset',
         run: () => api('DELETE /datasets/{name}', { params: { name } }),
         done: 'The dataset is deleted.',

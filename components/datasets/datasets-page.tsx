@@ -25,11 +25,11 @@ const COLUMNS: Column<Answer<'GET /datasets'>['items'][number]>[] = [
   { title: 'Publisher', sort: 'publisher', minor: true, cell: ({ publisher }) => publisher },
   { title: 'Latest run', minor: true, cell: ({ name, lastRun }) => <RunCell dataset={name} run={lastRun} /> },
   {
-    title: 'Instances',
-    sort: 'instances',
+    title: 'Records',
+    sort: 'records',
     numeric: true,
     minor: true,
-    cell: ({ instances }) => formatCount(instances),
+    cell: ({ records, isKbart }) => (isKbart ? 'KBART' : formatCount(records)),
   },
   { title: 'Next', sort: 'nextAt', numeric: true, cell: ({ nextAt }) => <RelativeTime time={nextAt} /> },
 ]

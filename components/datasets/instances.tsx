@@ -80,7 +80,7 @@ function About({
   instance: Instance
 }) {
   return (
-    <div className="min-w-32 wrap-anywhere">
+    <div className="min-w-20 wrap-anywhere">
       <p className="flex flex-wrap items-center gap-x-2">
         <span className="font-medium">{name}</span>
         {(mapping || kbart) && <Badge>Own mapping</Badge>}
@@ -119,7 +119,7 @@ function Actions({ dataset, instance }: { dataset: string; instance: Instance })
   ]
   if (leaving) return null
   return (
-    <div className="flex justify-end gap-0.5">
+    <div className="ml-auto grid w-max grid-cols-2 gap-0.5 md:grid-cols-4">
       <span title="Run now">
         <Button {...look(`Run ${name}`)} busy={run.isPending} onClick={() => run.mutate()}>
           <Play />

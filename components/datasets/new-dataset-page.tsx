@@ -46,7 +46,10 @@ function Steps({ schema }: { schema: Schema }) {
   // If its instance was refused, the dataset is there already, and a second try may overwrite it.
   const created = useRef<string>(undefined)
   const isManual = handler.type === 'manual'
-  const shownName = typedName ?? (picked ? nameFrom(picked.file.name) : '')
+  const title = isManual
+    ? picked?.file.name
+    : (handler.package ?? /\/dataset\/([^/?#]+)/.exec(String(handler.url))?.[1])
+  const shownName = typedName ?? (title ? nameFrom(String(title)) : '')
   const name = shownName.trim()
 
   function pick(next: Picked | undefined) {

@@ -33,18 +33,20 @@ export function RunActions({ dataset: name, run }: { dataset: string; run: Run }
       <ButtonLink href={mappingLink(name, instance)}>
         <Columns3 /> Edit the mapping
       </ButtonLink>
-      <ConfirmButton
-        confirm={{
-          title: `Read ${instance} anyway?`,
-          consequence:
-            'It is read from its first row, even if it is unchanged. A column that the last run had and this file lacks gives only a warning, and records lose that field.',
-          verb: 'Read anyway',
-          run: () => runAgain(true),
-          done: 'The file will be read.',
-        }}
-      >
-        Read anyway
-      </ConfirmButton>
+      {run.status !== 'succeeded' && (
+        <ConfirmButton
+          confirm={{
+            title: `Read ${instance} anyway?`,
+            consequence:
+              'It is read from its first row, even if it is unchanged. A column that the last run had and this file lacks gives only a warning, and records lose that field.',
+            verb: 'Read anyway',
+            run: () => runAgain(true),
+            done: 'The file will be read.',
+          }}
+        >
+          Read anyway
+        </ConfirmButton>
+      )}
       <Button
         look={run.status === 'failed' ? 'primary' : 'plain'}
         busy={again.isPending}

@@ -22,7 +22,7 @@ export const fileAddress = z.strictObject({
   url: outboundUrl.meta({
     destination: true,
     title: 'Or its address',
-    description: 'Millrace fetches it now, and then on a schedule.',
+    description: 'Millrace fetches it from there.',
     placeholder: 'https://example.org/invoices.xlsx',
   }),
   foundAt: outboundUrl.optional().describe('The catalogue or listing that named `url`, if one did.'),

@@ -5,7 +5,7 @@ import { description, resourceName } from '@/lib/platform/schemas'
 import { uploadFields } from '@/lib/sources/kbart/upload-fields'
 import { accessFields, handlerSettings } from './handlers/settings'
 import { parseMapping } from './mapping/parse'
-import { mapping } from './mapping/schema'
+import type { Mapping } from './mapping/schema'
 import { PERIODS } from './schedule/periods'
 
 const PERIOD_LABELS = {
@@ -18,15 +18,19 @@ const PERIOD_LABELS = {
   aperiodic: 'Never: read once',
 }
 
-function fromText(given: unknown, context: z.RefinementCtx): unknown {
+function checkMapping(given: string | object, context: z.RefinementCtx): Mapping {
   try {
-    return typeof given === 'string' ? parseMapping(given) : given
+    return parseMapping(typeof given === 'string' ? given : JSON.stringify(given))
   } catch (error) {
     if (!(error instanceof Problem)) throw error
     context.addIssue(error.message)
-    return null
+    return z.NEVER
   }
 }
+
+// Spelt out in each operation, the mapping's schema would add megabytes to what every form of the console loads.
+const someMapping = z.looseObject({}) as unknown as z.ZodType<Mapping, Mapping>
+export const storedMapping = someMapping.nullable().describe('As in POST /dataset-files/{id}/preview.')
 
 const kbartSettings = z.strictObject({
   ...uploadFields.omit({ date: true, force: true, bypass: true }).shape,
@@ -40,7 +44,9 @@ const kbartSettings = z.strictObject({
 /** How a file is read. */
 const readerFields = {
   mapping: z
-    .preprocess(fromText, mapping.nullable())
+    .union([z.string(), someMapping], 'Use an object, or YAML or XML text')
+    .transform(checkMapping)
+    .nullable()
     .default(null)
     .meta({ title: 'Mapping', description: 'As an object, or as YAML or XML text.', custom: true }),
   kbart: kbartSettings.nullable().default(null).meta({

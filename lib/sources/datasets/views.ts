@@ -17,7 +17,7 @@ import {
 import { IS_UNFINISHED } from './runs/requests'
 import { FAILING_INSTANCES, runSummary, selectRuns, storedTime } from './runs/views'
 import { IS_DUE, IS_EXPIRED } from './schedule/periods'
-import { datasetFields, instanceFields } from './settings'
+import { datasetFields, instanceFields, storedMapping } from './settings'
 
 export const datasetSummary = z.object({
   name: z.string(),
@@ -30,6 +30,7 @@ export const datasetSummary = z.object({
   isKbart: z.boolean(),
   busy: z.boolean().describe('Whether a search or a run is due or under way.'),
   instances: z.number(),
+  records: z.number().describe('Stored, and still in their files.'),
   failing: z.number().describe('Instances whose latest run failed.'),
   nextAt: storedTime.nullable().describe('When the schedule next has something to do.'),
   lastRun: runSummary.nullable(),
@@ -37,8 +38,10 @@ export const datasetSummary = z.object({
   discoveryError: z.string().nullable(),
   found: z.number().describe('Files that the latest search found. A template counts only new ones.'),
 })
-export const datasetView = datasetSummary.extend(datasetFields).extend({ topic: z.string() })
-export const datasetListQuery = sortedListQuery('name', 'publisher', 'instances', 'nextAt')
+export const datasetView = datasetSummary
+  .extend(datasetFields)
+  .extend({ topic: z.string(), mapping: storedMapping })
+export const datasetListQuery = sortedListQuery('name', 'publisher', 'records', 'nextAt')
 
 const OF_DATASET = 'FROM dataset_instance i WHERE i.dataset_id = d.id'
 const SELECT_DATASETS = `
@@ -47,6 +50,7 @@ const SELECT_DATASETS = `
     (d.asked_by IS NOT NULL OR coalesce(d.active AND d.discover_at <= now(), false) OR EXISTS (SELECT ${OF_DATASET} AND ${IS_DUE})
       OR EXISTS (SELECT FROM dataset_run WHERE dataset_id = d.id AND ${IS_UNFINISHED})) AS busy,
     (SELECT count(*) ${OF_DATASET}) AS instances,
+    coalesce((SELECT current FROM record_set WHERE dataset_id = d.id), 0) AS records,
     (SELECT count(*) FROM ${FAILING_INSTANCES} WHERE i.dataset_id = d.id) AS failing,
     CASE WHEN d.active THEN least(d.discover_at, (SELECT min(due_at) ${OF_DATASET} AND NOT ${IS_EXPIRED})) END AS "nextAt",
     (SELECT to_json(run) FROM (${selectRuns()} WHERE r.dataset_id = d.id AND r.status <> 'queued' ORDER BY r.serial DESC LIMIT 1) run) AS "lastRun"
@@ -80,6 +84,7 @@ const instanceState = z.object({
   lastRun: runSummary.nullable(),
 })
 export const instanceView = instanceState.extend(instanceFields).extend({
+  mapping: storedMapping,
   outdated: z.boolean().describe('Whether its mapping has changed since it was read.'),
 })
 
