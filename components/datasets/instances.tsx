@@ -26,7 +26,11 @@ export function Instances({ dataset: { name, active, handlerType, busy } }: { da
     { every: 1_000 },
   )
   const add = (
-    <DialogButton small dialog={(close) => <InstanceDialog dataset={name} onClose={close} />}>
+    <DialogButton
+      small
+      needs={['operate']}
+      dialog={(close) => <InstanceDialog dataset={name} onClose={close} />}
+    >
       <Plus /> Add a file
     </DialogButton>
   )
@@ -136,6 +140,7 @@ function Actions({ dataset, instance }: { dataset: string; instance: Instance })
       <span title="Edit">
         <DialogButton
           {...look(`Edit ${name}`)}
+          needs={['operate']}
           dialog={(close) => <InstanceDialog dataset={dataset} instance={instance} onClose={close} />}
         >
           <Pencil />

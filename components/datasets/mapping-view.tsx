@@ -1,6 +1,7 @@
 import { useState } from 'react'
 import { api } from '@/components/api/client'
 import { useAction, useApi } from '@/components/api/hooks'
+import { useRefusal } from '@/components/api/permissions'
 import { Button } from '@/components/ui/button'
 import { Dialog, DialogButton } from '@/components/ui/dialog'
 import { Loaded, Notice } from '@/components/ui/states'
@@ -66,7 +67,8 @@ interface EditorProps {
 function Editor({ dataset, instance, firstSample }: EditorProps) {
   const { name } = dataset
   const [reader, setReader] = useState(readerOf(instance && hasOwn(instance) ? instance : dataset))
-  const [sample, setSample] = useState(firstSample)
+  const mayReadFiles = !useRefusal(['bodies'])
+  const [sample, setSample] = useState(mayReadFiles ? firstSample : undefined)
   const options = { inline: true, done: 'The mapping is saved, and its files are read again.' }
   const saveForAll = useAction(async () => {
     await changeDataset(name, { ...reader })
@@ -100,7 +102,7 @@ function Editor({ dataset, instance, firstSample }: EditorProps) {
       <ReaderEditor value={reader} onChange={setReader} fileId={sample?.id} recordType={dataset.recordType}>
         <div className="flex min-w-0 flex-wrap items-center gap-2 text-sm text-muted wrap-anywhere">
           {sample && `Shown on ${sample.name}`}
-          <DialogButton small dialog={pickSample}>
+          <DialogButton small needs={['operate', 'bodies']} dialog={pickSample}>
             {sample ? 'Try another file' : 'Try it on a file'}
           </DialogButton>
         </div>
@@ -112,14 +114,9 @@ function Editor({ dataset, instance, firstSample }: EditorProps) {
           </Notice>
         </div>
       )}
-      <div className="sticky bottom-0 z-10 flex flex-wrap items-center justify-end gap-2 rounded-lg border bg-surface px-4 py-2">
-        <p className="min-w-0 flex-1 basis-64 text-sm text-muted wrap-anywhere">
-          {instance &&
-            `${instance.name} is read by ${hasOwn(instance) ? 'a mapping of its own' : "the dataset's mapping"}. `}
-          Saving reads the files again, and publishes each record that changes.
-        </p>
+      <div className="sticky bottom-0 z-10 flex flex-wrap items-center gap-2 rounded-lg border bg-surface px-4 py-2 shadow-lg">
         {hasOwn(instance) && (
-          <Button onClick={() => saveOwn.mutate({ mapping: null, kbart: null })}>
+          <Button needs={['operate']} onClick={() => saveOwn.mutate({ mapping: null, kbart: null })}>
             Use the dataset's mapping
           </Button>
         )}
@@ -137,6 +134,11 @@ function Editor({ dataset, instance, firstSample }: EditorProps) {
             Save for the dataset
           </Button>
         )}
+        <p className="min-w-0 flex-1 basis-64 text-sm text-muted wrap-anywhere">
+          {instance &&
+            `“${instance.name}” is read by ${hasOwn(instance) ? 'a mapping of its own' : "the dataset's mapping"}. `}
+          Saving reads the files again, and publishes each record that changes.
+        </p>
       </div>
     </>
   )

@@ -1,5 +1,6 @@
 import { useState } from 'react'
 import { useAction } from '@/components/api/hooks'
+import { useRefusal } from '@/components/api/permissions'
 import { FormDialog } from '@/components/form/form-dialog'
 import type { Values } from '@/components/form/schema'
 import { DialogButton } from '@/components/ui/dialog'
@@ -8,6 +9,7 @@ import { TransferRow } from './transfer-row'
 import { sendFile, useTransfers } from './transfers'
 
 export function DropZone() {
+  const refusal = useRefusal(['publish'])
   const transfers = useTransfers()
   const [options, setOptions] = useState<Values>({})
   const chosen = Object.entries(options).filter(([name, value]) => value && name !== 'profile')
@@ -16,6 +18,7 @@ export function DropZone() {
     // By name, and so by date: a package refuses a file that arrives after a newer one.
     for (const file of files.toSorted((a, b) => a.name.localeCompare(b.name))) send.mutate(file)
   }
+  if (refusal) return null
   return (
     <>
       <DropArea

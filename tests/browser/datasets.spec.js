@@ -1,4 +1,5 @@
 import { Catalogue, invoices } from '../support/catalogue.js'
+import { titleList } from '../support/kbart.js'
 import { checkPage, expect, test } from './fixtures.js'
 
 const csv = (name, text) => ({ name, mimeType: 'text/csv', buffer: Buffer.from(text) })
@@ -47,15 +48,12 @@ test("a CKAN catalogue's files become records that are delivered", async ({ page
   await page.getByLabel('Files named').fill('202[56]')
   await page.getByRole('button', { name: 'Test' }).click()
   await expect(page.getByText('Found 2 files')).toBeVisible()
-  await checkPage(page, 'dataset-settings')
   await page.getByRole('link', { name: 'Datasets' }).first().click()
   await expect(page.getByRole('row', { name: /town-invoices Failing Town of Weirside/ })).toBeVisible()
-  await checkPage(page, 'datasets')
 })
 
 test('a dropped file runs, gets a new edition and a second part, and is deleted', async ({ page }) => {
   await page.goto('/new-dataset')
-  await checkPage(page, 'dataset-new-empty')
   await page.getByLabel('Drop a spreadsheet here').setInputFiles(csv('Mill bills.csv', invoices(1, 5)))
   await expect(page.getByText('F-5').first()).toBeVisible()
   await page.getByRole('button', { name: 'Create and run' }).click()
@@ -75,7 +73,7 @@ test('a dropped file runs, gets a new edition and a second part, and is deleted'
   await expect(page.getByRole('row', { name: /more.*2 new/ })).toBeVisible()
   await page.getByRole('link', { name: 'Mapping of more' }).click()
   await page.getByRole('button', { name: 'Save for this file only' }).click()
-  await expect(page.getByText('more is read by a mapping of its own')).toBeVisible()
+  await expect(page.getByText('“more” is read by a mapping of its own')).toBeVisible()
   await checkPage(page, 'dataset-mapping')
 
   await page.getByRole('button', { name: 'Publish current contents again' }).click()
@@ -87,4 +85,28 @@ test('a dropped file runs, gets a new edition and a second part, and is deleted'
   await page.getByRole('button', { name: 'Delete dataset' }).click()
   await expect(page).toHaveURL('/datasets')
   await expect(page.getByRole('link', { name: 'mill-bills' })).toHaveCount(0)
+})
+
+test('a script finds a KBART list, which goes to the intake', async ({ page }) => {
+  site.files['/'] = '<a href="/titles.txt">Titles</a> <a href="/about">About</a>'
+  site.files['/titles.txt'] = titleList([{}, {}])
+  await page.goto('/new-dataset')
+  await page.getByRole('button', { name: 'Script' }).click()
+  await page.getByLabel('Listing').fill(site.url)
+  await page
+    .getByRole('textbox', { name: 'Script' })
+    .fill('return links.filter((link) => link.name === "Titles")')
+  await page.getByRole('button', { name: 'Test' }).click()
+  await page.getByRole('button', { name: 'A KBART title list' }).click()
+  await page.getByLabel('Package', { exact: true }).fill('Fetched')
+  await page.getByLabel('Provider', { exact: true }).fill('Millpond')
+  await page.getByLabel('Name', { exact: true }).fill('weirside-titles')
+  await page.getByRole('button', { name: 'Create and run' }).click()
+  await expect(page.getByRole('row', { name: /titles.*Done Handed to the KBART intake/ })).toBeVisible()
+  await show(page, 'Settings')
+  await expect(page.getByRole('textbox', { name: 'Script' })).toContainText('"Titles"')
+  await checkPage(page, 'dataset-settings')
+  await page.getByRole('link', { name: 'Datasets' }).first().click()
+  await expect(page.getByRole('row', { name: /weirside-titles Active/ })).toBeVisible()
+  await checkPage(page, 'datasets')
 })

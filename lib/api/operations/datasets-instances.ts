@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { TO_ROUTE_BODIES } from '@/lib/access/permissions'
 import { operation } from '@/lib/api/operation'
 import { pageOf } from '@/lib/platform/schemas'
 import { deleteInstance, putInstance } from '@/lib/sources/datasets/instances'
@@ -19,6 +20,7 @@ export const instanceOperations = [
   }),
   operation('PUT /datasets/{name}/instances/{instance}', {
     summary: 'Create or update an instance. A new address or file is read at once',
+    needs: TO_ROUTE_BODIES,
     body: instanceSettings,
     answer: instanceView,
     run: async ({ runtime, params, body }) => {

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { TO_ROUTE_BODIES } from '@/lib/access/permissions'
 import { operation } from '@/lib/api/operation'
 import { pageOf } from '@/lib/platform/schemas'
 import { deleteDataset, putDataset, testHandler } from '@/lib/sources/datasets/datasets'
@@ -29,6 +30,7 @@ export const datasetOperations = [
   }),
   operation('PUT /datasets/{name}', {
     summary: 'Create or update a dataset',
+    needs: TO_ROUTE_BODIES,
     body: datasetSettings,
     answer: datasetView,
     run: async ({ runtime, params, body }) => {
@@ -46,7 +48,7 @@ export const datasetOperations = [
   }),
   operation('POST /datasets/{name}/test', {
     summary: 'Show the files that a handler would find, and store nothing. The dataset need not exist',
-    needs: ['operate', 'bodies'],
+    needs: TO_ROUTE_BODIES,
     body: z.strictObject({ handler: handlerSettings }),
     answer: discovery,
     run: ({ runtime, params, body, request }) =>
@@ -54,7 +56,7 @@ export const datasetOperations = [
   }),
   operation('POST /dataset-files', {
     summary: 'Store a file, uploaded or fetched from an address, for a preview or an instance',
-    needs: ['operate', 'bodies'],
+    needs: TO_ROUTE_BODIES,
     status: 201,
     accepts: { 'application/json': fileAddress, 'multipart/form-data': z.object({ file: z.file() }) },
     answer: fileView,
