@@ -5,6 +5,7 @@ import { INVOICE_MAPPING, invoices } from '../support/catalogue.js'
 import { newDataset, startCatalogue, storeFile, until } from '../support/datasets.js'
 import { useMillrace } from '../support/fixtures.js'
 import { kbartClient, SAMPLE_ROWS, sample } from '../support/kbart.js'
+import { newKey } from '../support/people.js'
 
 const millrace = useMillrace()
 const sql = { query: async (text, values) => ({ rows: await millrace.sql(text, values) }) }
@@ -239,4 +240,20 @@ test('a record that two files share outlives the deletion of either', async () =
     { kind: 'restore', instance: 'a', counts: { new: 2, unchanged: 1 } },
   ])
   expect(site.requestsFor('/a.csv')).toHaveLength(1)
+})
+
+test('whoever may not read bodies can pause a dataset, but neither see nor redirect its cells', async () => {
+  const { dataset, first } = await fetched(invoices(1, 2, () => 'private words'))
+  expect(first.reason).toContain('private words')
+  const key = await newKey(millrace, ['read', 'operate'])
+  for (const part of ['', '/instances', '/instances/a', '/runs', `/runs/${first.id}`]) {
+    const shown = JSON.stringify(await key.api(`GET ${dataset.path}${part}`))
+    expect(shown).toContain('The first bad one is row 2')
+    expect(shown).not.toContain('private')
+  }
+  expect((await key.api(`GET ${dataset.path}/runs?search=private`)).total).toBe(0)
+  expect((await failureOf(dataset)).cause).not.toContain('private')
+  const put = async (changes) =>
+    (await key.request(`PUT ${dataset.path}`, { mapping: INVOICE_MAPPING, ...changes })).status
+  expect([await put({ topic: 'elsewhere' }), await put({ active: false })]).toEqual([403, 200])
 })

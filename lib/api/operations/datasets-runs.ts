@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { may } from '@/lib/access/permit'
 import { operation } from '@/lib/api/operation'
 import { pageOf } from '@/lib/platform/schemas'
 import {
@@ -8,6 +9,7 @@ import {
   runInstance,
 } from '@/lib/sources/datasets/runs/requests'
 import { listRuns, runListQuery, runSummary, runView, viewRun } from '@/lib/sources/datasets/runs/views'
+import { shownTo } from '@/lib/sources/datasets/withhold'
 
 const queued = z.object({ id: z.string().describe('For GET /datasets/{name}/runs/{id}.') })
 
@@ -48,12 +50,14 @@ export const runOperations = [
     summary: 'List runs, newest first',
     query: runListQuery,
     answer: pageOf(runSummary),
-    run: ({ runtime, params, query }) => listRuns(runtime.sql, params.name, query),
+    run: async ({ runtime, params, query, actor }) =>
+      shownTo(actor, await listRuns(runtime.sql, params.name, query, may(actor, 'bodies'))),
   }),
   operation('GET /datasets/{name}/runs/{id}', {
     summary: 'Read a run',
     answer: runView,
-    run: ({ runtime, params }) => viewRun(runtime.sql, params.name, params.id),
+    run: async ({ runtime, params, actor }) =>
+      shownTo(actor, await viewRun(runtime.sql, params.name, params.id)),
   }),
   operation('POST /datasets/{name}/runs/{id}/cancel', {
     summary: 'Cancel a run that is waiting or under way. Nothing of it is kept',

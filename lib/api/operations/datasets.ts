@@ -13,6 +13,7 @@ import {
   listDatasets,
   viewDataset,
 } from '@/lib/sources/datasets/views'
+import { shownTo } from '@/lib/sources/datasets/withhold'
 import { instanceOperations } from './datasets-instances'
 import { runOperations } from './datasets-runs'
 
@@ -21,21 +22,20 @@ export const datasetOperations = [
     summary: 'List datasets',
     query: datasetListQuery,
     answer: pageOf(datasetSummary),
-    run: ({ runtime, query }) => listDatasets(runtime, query),
+    run: async ({ runtime, query, actor }) => shownTo(actor, await listDatasets(runtime, query)),
   }),
   operation('GET /datasets/{name}', {
     summary: 'Read a dataset',
     answer: datasetView,
-    run: ({ runtime, params }) => viewDataset(runtime, params.name),
+    run: async ({ runtime, params, actor }) => shownTo(actor, await viewDataset(runtime, params.name)),
   }),
   operation('PUT /datasets/{name}', {
     summary: 'Create or update a dataset',
-    needs: TO_ROUTE_BODIES,
     body: datasetSettings,
     answer: datasetView,
-    run: async ({ runtime, params, body }) => {
-      await putDataset(runtime, params.name, body)
-      return viewDataset(runtime, params.name)
+    run: async ({ runtime, params, body, actor }) => {
+      await putDataset(runtime, actor, params.name, body)
+      return shownTo(actor, await viewDataset(runtime, params.name))
     },
   }),
   operation('DELETE /datasets/{name}', {

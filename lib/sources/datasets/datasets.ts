@@ -1,3 +1,5 @@
+import type { Principal } from '@/lib/access/actor'
+import { permit } from '@/lib/access/permit'
 import { ensureTopic } from '@/lib/log/topics'
 import { audit } from '@/lib/platform/audit'
 import { transaction } from '@/lib/platform/postgres'
@@ -25,7 +27,12 @@ export const masked = <Settings extends DatasetSettings>(settings: Settings): Se
   handler: maskSecrets(handlerSettings, settings.handler),
 })
 
-export async function putDataset(runtime: Runtime, name: string, given: DatasetSettings): Promise<void> {
+export async function putDataset(
+  runtime: Runtime,
+  actor: Principal,
+  name: string,
+  given: DatasetSettings,
+): Promise<void> {
   checkName('name', name)
   const id = await transaction(runtime.sql, async (sql) => {
     // There is no row to lock while two requests both create it.
@@ -35,6 +42,8 @@ export async function putDataset(runtime: Runtime, name: string, given: DatasetS
     const handler = restoreSecrets(handlerSettings, given.handler, before?.handler, 'handler')
     const after = { ...given, handler, topic: given.topic ?? name }
     if (before && !differ(before, after, ...FIELDS)) return undefined
+    // These decide where a file's content goes, or what the counts would tell of it.
+    if (!before || differ(before, after, 'topic', 'handler', 'mapping', 'kbart')) permit(actor, ['bodies'])
     if (!after.kbart) await ensureTopic(sql, after.topic)
     await audit(sql, {
       action: before ? 'dataset.update' : 'dataset.create',

@@ -1,3 +1,5 @@
+import type { Principal } from '@/lib/access/actor'
+import { permit } from '@/lib/access/permit'
 import { audit } from '@/lib/platform/audit'
 import { type Sql, transaction } from '@/lib/platform/postgres'
 import { invalidFields, messageOf, Problem } from '@/lib/platform/problem'
@@ -41,6 +43,7 @@ export const maskedInstance = (settings: InstanceSettings): InstanceSettings => 
 
 export async function putInstance(
   runtime: Runtime,
+  actor: Principal,
   datasetName: string,
   name: string,
   given: InstanceSettings,
@@ -56,6 +59,7 @@ export async function putInstance(
     const after = { ...given, ...restoreSecrets(instanceAddress, typed, before, '') }
     if (before && !differ(before, after, ...FIELDS)) return datasetId
     const isAnotherFile = !before || differ(before, after, 'url', 'fileId')
+    if (isAnotherFile || differ(before, after, 'mapping', 'kbart')) permit(actor, ['bodies'])
     const hasOtherAccess = before && differ(before, after, 'auth', 'headers')
     if (stored?.foundAt && (isAnotherFile || hasOtherAccess)) {
       const message = "The dataset's handler found this file, and gives its address and credentials"

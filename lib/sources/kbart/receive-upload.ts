@@ -1,3 +1,4 @@
+import { audit } from '@/lib/platform/audit'
 import { parseOrRefuse } from '@/lib/platform/problem'
 import { receiveFile } from '@/lib/platform/receive-file'
 import type { Runtime } from '@/lib/platform/runtime'
@@ -8,8 +9,9 @@ import { UPLOAD_QUEUED } from './uploads'
 export function receiveUpload(runtime: Runtime, request: Request, uploadedBy: string): Promise<string> {
   return receiveFile(runtime.sql, request, async (file) => {
     const described = await describeUpload(runtime, file.name, parseOrRefuse(uploadFields, file.fields))
-    const { id } = await runtime.db.kbartUpload.create({
-      data: { ...described, fileId: file.id, uploadedBy },
+    const { id } = await runtime.db.$transaction(async (db) => {
+      await audit(db, { action: 'kbart.upload', resource: file.name, after: described })
+      return db.kbartUpload.create({ data: { ...described, fileId: file.id, uploadedBy } })
     })
     runtime.hints.send(UPLOAD_QUEUED, 0)
     return id

@@ -7,6 +7,7 @@ import { selectPage } from '@/lib/platform/select-page'
 import { counts } from '@/lib/sources/datasets/mapping/outcome'
 import { findDataset } from '@/lib/sources/datasets/rows'
 import { IS_EXPIRED } from '@/lib/sources/datasets/schedule/periods'
+import { withoutContent } from '@/lib/sources/datasets/withhold'
 import { RUN_KINDS, unknownRun } from './requests'
 
 const status = z.enum(['queued', 'running', 'succeeded', 'skipped', 'failed', 'cancelled'])
@@ -59,14 +60,19 @@ export const selectRuns = (more = '') => `
 
 export const runListQuery = listQuery.extend({ status: status.optional(), instance: z.string().optional() })
 
-export async function listRuns(sql: Sql, name: string, query: z.output<typeof runListQuery>) {
+export async function listRuns(
+  sql: Sql,
+  name: string,
+  query: z.output<typeof runListQuery>,
+  searchesCauses: boolean,
+) {
   const { id } = await findDataset(sql, name)
   const { items, total } = await selectPage(
     sql,
     `SELECT * FROM (${selectRuns()} WHERE r.dataset_id = $1) run
      WHERE ($2::text IS NULL OR status = $2) AND ($3::text IS NULL OR instance = $3)
-       AND strpos(lower(concat_ws(' ', instance, status, reason)), lower($4)) > 0`,
-    [id, query.status, query.instance, query.search],
+       AND strpos(lower(concat_ws(' ', instance, status, CASE WHEN $5 THEN reason END)), lower($4)) > 0`,
+    [id, query.status, query.instance, query.search, searchesCauses],
     { ...query, sort: 'serial', direction: 'desc', tieBreak: 'id' },
   )
   return { items: items.map((run) => runSummary.parse(run)), total }
@@ -97,7 +103,7 @@ export interface FailedRun {
   at: Date
 }
 
-/** For each active dataset, its latest failure that nothing has put right yet. */
+/** For each active dataset, its latest failure that nothing has put right yet. Fit to send to anyone. */
 export async function listFailedRuns({ sql }: Pick<Runtime, 'sql'>): Promise<FailedRun[]> {
   const { rows } = await sql.query<FailedRun>(
     `SELECT DISTINCT ON (d.name) d.name, run, cause, at FROM (
@@ -105,5 +111,5 @@ export async function listFailedRuns({ sql }: Pick<Runtime, 'sql'>): Promise<Fai
        UNION ALL SELECT id, NULL, discovery_error, discovered_at FROM dataset WHERE discovery_error IS NOT NULL
      ) failure JOIN dataset d USING (id) WHERE d.active AND d.name IS NOT NULL ORDER BY d.name, at DESC`,
   )
-  return rows
+  return rows.map((row) => ({ ...row, cause: withoutContent(row.cause) }))
 }
