@@ -50,6 +50,8 @@ test("a CKAN catalogue's files become records that are delivered", async ({ page
   await expect(page.getByText('Found 2 files')).toBeVisible()
   await page.getByRole('link', { name: 'Datasets' }).first().click()
   await expect(page.getByRole('row', { name: /town-invoices Failing Town of Weirside/ })).toBeVisible()
+  // Its failure would be retried, and raise an alert, during other tests.
+  await millrace.api('DELETE /datasets/town-invoices')
 })
 
 test('a dropped file runs, gets a new edition and a second part, and is deleted', async ({ page }) => {
@@ -88,8 +90,8 @@ test('a dropped file runs, gets a new edition and a second part, and is deleted'
 })
 
 test('a script finds a KBART list, which goes to the intake', async ({ page }) => {
-  site.files['/'] = '<a href="/titles.txt">Titles</a> <a href="/about">About</a>'
-  site.files['/titles.txt'] = titleList([{}, {}])
+  site.files['/'] = '<a href="/millpond.txt">Titles</a> <a href="/about">About</a>'
+  site.files['/millpond.txt'] = titleList([{}, {}])
   await page.goto('/new-dataset')
   await page.getByRole('button', { name: 'Script' }).click()
   await page.getByLabel('Listing').fill(site.url)

@@ -17,7 +17,7 @@ export function storeFile(millrace, name, content) {
 
 export const until = (read) => expect.poll(read, { timeout: 60_000, interval: 40 })
 
-/** Creates a dataset of invoices, and returns what tests do with one. */
+/** Creates a dataset of invoices for one test, and returns what tests do with one. */
 export async function newDataset(millrace, given = {}) {
   const name = uniqueName('dataset')
   const path = `/datasets/${name}`
@@ -59,5 +59,7 @@ export async function newDataset(millrace, given = {}) {
     },
   }
   await dataset.edit(given)
+  // Its retries would reach whichever test has its catalogue's port by then.
+  onTestFinished(() => millrace.request(`DELETE ${path}`))
   return dataset
 }
