@@ -21,7 +21,7 @@ const CHORES: Record<
   sample: { everySeconds: SAMPLE_SECONDS, run: ({ sql }) => takeSample(sql) },
   retention: { everySeconds: 5, run: ({ sql }, stopping) => applyRetention(sql, stopping) },
   'deleted-topics': { everySeconds: 5, run: ({ sql }, stopping) => sweepDeletedTopics(sql, stopping) },
-  alerts: { everySeconds: 5, run: evaluateAlerts },
+  alerts: { everySeconds: 10, run: evaluateAlerts },
   notices: { everySeconds: 5, run: sendNotices },
   'pull-offers': { everySeconds: 30, run: ({ sql }) => sweepPullRows(sql) },
   sweep: {

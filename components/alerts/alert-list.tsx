@@ -1,13 +1,14 @@
 import Link from 'next/link'
 import { useApi } from '@/components/api/hooks'
 import { Badge } from '@/components/ui/badge'
-import { Button, ButtonLink } from '@/components/ui/button'
+import { Button } from '@/components/ui/button'
 import { formatDuration } from '@/components/ui/format'
 import { List } from '@/components/ui/list'
 import { EmptyState, Notice } from '@/components/ui/states'
 import type { Column } from '@/components/ui/table'
 import { RelativeTime } from '@/components/ui/time'
 import type { ListState } from '@/components/ui/url-state'
+import { Fixes } from './fixes'
 import { type Alert, KINDS } from './kinds'
 
 const COLUMNS: Column<Alert>[] = [
@@ -42,10 +43,10 @@ const LAST_COLUMN: Record<Alert['state'], Column<Alert>> = {
     untitled: true,
     numeric: true,
     minor: true,
-    cell: ({ path, kind }) => (
-      <ButtonLink small href={path} prefetch={false}>
-        {KINDS[kind].fix}
-      </ButtonLink>
+    cell: (alert) => (
+      <div className="flex justify-end gap-2">
+        <Fixes {...alert} />
+      </div>
     ),
   },
   resolved: {
@@ -91,7 +92,7 @@ export function AlertList({ list, state }: { list: ListState; state: Alert['stat
         empty={
           state === 'firing' ? (
             <EmptyState title="No alert is firing">
-              Subscriptions and sources are checked every few seconds.
+              Subscriptions and sources are checked every 10 seconds.
             </EmptyState>
           ) : (
             <EmptyState title="No alert has been resolved yet">

@@ -9,10 +9,10 @@ export const KINDS: Record<Alert['kind'], { tone: Tone; fix: string }> = {
   oldest: { tone: 'warn', fix: 'Open the subscription' },
   'dead-letters': { tone: 'bad', fix: 'Review and send again' },
   'endpoint-down': { tone: 'bad', fix: 'Open the subscription' },
-  'poller-deactivated': { tone: 'bad', fix: 'Fix and reactivate' },
+  'poller-deactivated': { tone: 'bad', fix: 'Test or edit the poller' },
   'poller-failing': { tone: 'warn', fix: 'Test or edit the poller' },
   'poller-silent': { tone: 'warn', fix: 'Check the poller' },
-  'run-failed': { tone: 'bad', fix: 'Review and run again' },
+  'run-failed': { tone: 'bad', fix: 'See why' },
   'upload-held': { tone: 'warn', fix: 'Review the file' },
   'kafka-failing': { tone: 'bad', fix: 'Test or edit the source' },
 }

@@ -20,7 +20,10 @@ const onOrOff = (on: boolean) => (on ? 'On' : 'Off')
 
 function describe({ lag, lagSeconds, oldestSeconds, deadLetters, downSeconds }: General): [string, string][] {
   return [
-    ['Lag', lag ? `${formatCount(lag)} or more, for ${formatDuration(lagSeconds)}` : 'Off'],
+    [
+      'Lag',
+      lag ? `${formatCount(lag)} or more${lagSeconds ? `, for ${formatDuration(lagSeconds)}` : ''}` : 'Off',
+    ],
     ['Oldest message', oldestSeconds ? `Waiting for ${formatDuration(oldestSeconds)}` : 'Off'],
     ['New dead letters', deadLetters ? `${formatCount(deadLetters)} or more in an hour` : 'Off'],
     ['Endpoint down', downSeconds ? `For ${formatDuration(downSeconds)}` : 'Off'],

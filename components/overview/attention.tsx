@@ -1,5 +1,6 @@
 import { CircleCheck } from 'lucide-react'
 import Link from 'next/link'
+import { Fixes } from '@/components/alerts/fixes'
 import { KINDS } from '@/components/alerts/kinds'
 import type { Answer } from '@/components/api/client'
 import { Troubles } from '@/components/subscriptions/troubles'
@@ -34,14 +35,14 @@ export function Attention(attention: Answer<'GET /overview'>['attention']) {
       {subscriptions.map((progress) => (
         <Troubles key={`${progress.group} ${progress.topic}`} progress={progress} named />
       ))}
-      {troubles.map(({ kind, subject, title, detail, path }) => (
+      {troubles.map((trouble) => (
         <Notice
-          key={`${kind} ${subject}`}
-          tone={KINDS[kind].tone}
-          title={title}
-          action={fix(path, KINDS[kind].fix)}
+          key={`${trouble.kind} ${trouble.subject}`}
+          tone={KINDS[trouble.kind].tone}
+          title={trouble.title}
+          action={<Fixes {...trouble} />}
         >
-          {detail}
+          {trouble.detail}
         </Notice>
       ))}
       {failingChannels.map(({ name, lastError }) => (

@@ -80,7 +80,7 @@ function Explanation({ fate, topic, messageId }: FateProps): ReactNode {
     case 'discarded':
       return `It died (${cause}), and an operator discarded it.`
     case 'beforeStart':
-      return 'The subscription began after it, or a reset skipped to a later message.'
+      return 'It lies before where the subscription began, or was last reset to.'
     case 'expired':
       return 'It was finished, but the record of how went with the message.'
   }

@@ -7,12 +7,12 @@ import { useApi } from '@/components/api/hooks'
 import { links } from '@/components/api/links'
 import { DeadCount, StateBadge } from '@/components/subscriptions/status'
 import { Badge } from '@/components/ui/badge'
-import { Button, ButtonLink } from '@/components/ui/button'
+import { Button } from '@/components/ui/button'
 import { counted, formatCount } from '@/components/ui/format'
 import { NameCell } from '@/components/ui/name-cell'
 import { Card } from '@/components/ui/page'
 import { ProgressBar } from '@/components/ui/progress-bar'
-import { EmptyState, Loaded } from '@/components/ui/states'
+import { Loaded } from '@/components/ui/states'
 import { type Column, Table } from '@/components/ui/table'
 
 const ROUTE = 'POST /topics/{topic}/reach'
@@ -48,10 +48,12 @@ export function Reach({ topic, ranges, publishedAt }: ReachProps) {
       <Loaded query={query}>
         {({ items, total }) =>
           total === 0 ? (
-            <EmptyState
-              title="Nobody subscribes to this topic yet"
-              action={<ButtonLink href={links.subscribe({ topic })}>Subscribe to it</ButtonLink>}
-            />
+            <p className="px-4 py-3 text-sm text-muted">
+              Nobody subscribes to this topic yet.{' '}
+              <Link href={links.subscribe({ topic })} className="link text-accent underline">
+                Deliver it somewhere
+              </Link>
+            </p>
           ) : (
             <>
               <Table

@@ -97,7 +97,7 @@ function Stop({ id, path, from }: StopProps) {
                   {id}
                 </Link>
                 {message?.key && ` · key ${message.key}`}
-                {!from && message?.causedBy && ' · from a topic that has been deleted'}
+                {!from && message?.causedBy && ' · from a topic that has since been deleted'}
               </p>
               {message?.encoding === 'utf8' && (
                 <p className="truncate font-mono text-xs text-muted">{message.body.slice(0, 300)}</p>

@@ -1,4 +1,8 @@
+import { readFileSync } from 'node:fs'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { evaluateAlerts } from '@/lib/alerts/evaluate'
+import { sendNotices } from '@/lib/alerts/notices'
+import { openRuntime } from '@/lib/platform/runtime'
 import { newDataset } from '../support/datasets.js'
 import { Endpoint } from '../support/endpoint.js'
 import { startEndpoint, useMillrace } from '../support/fixtures.js'
@@ -6,22 +10,31 @@ import { sample } from '../support/kbart.js'
 import { startMailServer } from '../support/mail-server.js'
 import { numbered } from '../support/millrace.js'
 import { json, startPoller } from '../support/polling.js'
-import { startSecondServer } from '../support/second-server.js'
 
 const millrace = useMillrace()
 const slack = new Endpoint()
 let mail
+let runtime
 
 beforeAll(async () => {
+  const { DATABASE_URL: databaseUrl, REDIS_URL: redisUrl, MILLRACE_DATA_DIR: folder } = millrace.env
+  const encryptionKey = readFileSync(`${folder}/encryption.key`, 'utf8').trim()
+  runtime = await openRuntime({ databaseUrl, redisUrl, encryptionKey })
   await slack.open()
   mail = await startMailServer()
   await millrace.api('PUT /alert-channels/slack', {
     target: { type: 'webhook', url: `${slack.url}/secret-path` },
   })
 })
-afterAll(() => Promise.all([slack.close(), mail.close()]))
+afterAll(() => Promise.all([slack.close(), mail.close(), runtime.close()]))
 
-const alerts = async (query = '') => (await millrace.api(`GET /alerts?${query}`)).items
+/** Three more workers do the chores at the same moment, beside the server's own. */
+const work = () => Promise.all([1, 2, 3].flatMap(() => [evaluateAlerts(runtime), sendNotices(runtime)]))
+
+async function alerts(query = '') {
+  await work()
+  return (await millrace.api(`GET /alerts?${query}`)).items
+}
 const kinds = async (query) => (await alerts(query)).map(({ kind }) => kind).sort()
 const headlines = (endpoint) =>
   endpoint.accepted.flatMap(({ json }) =>
@@ -29,8 +42,7 @@ const headlines = (endpoint) =>
   )
 const metrics = async () => (await millrace.request('GET /../../metrics')).body
 
-test("with two workers, each of a subscription's troubles fires once and resolves once, even if the channel is away", async () => {
-  await startSecondServer(millrace)
+test("with several workers, each of a subscription's troubles fires once and resolves once, even if the channel is away", async () => {
   slack.answer = () => 503
   const topic = await millrace.topic()
   const [down, rejecting] = [await startEndpoint(), await startEndpoint(() => 500)]
@@ -115,6 +127,32 @@ test('a deactivated poller, a silent one, a failed run and a held upload each fi
   await millrace.api(`POST /kbart/uploads/${upload.id}/publish`)
   await millrace.api('PUT /alert-settings', { failedRuns: false })
   await expect.poll(() => kinds('state=firing')).toEqual([])
+})
+
+test('a failing Kafka source shows at once, and fires once it has lasted', async () => {
+  const gone = await startEndpoint()
+  await gone.close()
+  const topic = await millrace.topic()
+  await millrace.api('PUT /kafka-sources/away', {
+    brokers: [`127.0.0.1:${gone.port}`],
+    kafkaTopic: 'cases',
+    topic,
+  })
+  const overview = () => millrace.api('GET /overview')
+  await expect
+    .poll(async () => (await overview()).flow.topics.find(({ name }) => name === topic)?.sources)
+    .toMatchObject([{ type: 'kafka', name: 'away', state: 'troubled' }])
+  expect(await kinds('state=firing')).toEqual([])
+  await expect
+    .poll(async () => {
+      await millrace.sql(
+        `UPDATE alert SET began_at = began_at - interval '1 minute' WHERE kind = 'kafka-failing'`,
+      )
+      return kinds('state=firing')
+    })
+    .toEqual(['kafka-failing'])
+  expect(await metrics()).toMatch(/millrace_kafka_source_failures\{source="away"\} [1-9]/)
+  await millrace.api('DELETE /kafka-sources/away')
 })
 
 describe('a channel', () => {

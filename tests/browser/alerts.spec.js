@@ -17,13 +17,8 @@ test("a channel is tested and saved, a group's threshold fires, and the Overview
   )
   await millrace.publish('alerted.orders', numbered(30))
   endpoint.answer = ({ url }) => (url.includes('cases') ? 503 : 200)
-  await millrace.api('PUT /pollers/alerted-cases', {
-    url: `${endpoint.url}/cases`,
-    topic: 'alerted.orders',
-    preset: 'dosis',
-    delayMs: 1,
-    backoffMaxRetries: 1,
-  })
+  const poller = { url: `${endpoint.url}/cases`, topic: 'alerted.orders', preset: 'dosis' }
+  await millrace.api('PUT /pollers/alerted-cases', { ...poller, delayMs: 1, backoffMaxRetries: 1 })
   const told = () =>
     endpoint.requests
       .flatMap((request) => (request.url.endsWith('/slack') ? request.json.text : []))
@@ -64,6 +59,10 @@ test("a channel is tested and saved, a group's threshold fires, and the Overview
   ).toContainText('Trouble')
   await expect(page.getByText('Failures, a minute').first()).toBeVisible()
   await checkPage(page, 'overview-attention')
+  endpoint.answer = () => ({ body: '{"elementen": []}' })
+  await millrace.api('PUT /pollers/alerted-cases', { ...poller, delayMs: 60_000 })
+  await click(page, 'Reactivate alerted-cases')
+  await expect(page.getByText('The poller alerted-cases is deactivated')).toBeHidden()
   for (const path of [
     '/pollers/alerted-cases',
     '/alert-channels/alerted-slack',
