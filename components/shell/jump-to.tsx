@@ -51,12 +51,13 @@ function Palette({ onClose }: { onClose(): void }) {
   const [chosen, setChosen] = useState('')
   const found = useApi('GET /search', { query: { text } }, { every: false, enabled: text.trim() !== '' })
   const hits = text.trim() ? (found.data?.items ?? []) : []
+  const traced = hits[0]?.kind === 'message' ? 'this message' : `“${text.trim()}”`
   const results = [
     ...hits.map((hit) => ({ ...hit, kind: KINDS[hit.kind] ?? hit.kind, href: hrefOf(hit) })),
     ...PAGES.filter(({ label }) => label.toLowerCase().includes(text.trim().toLowerCase())),
     // Only once the names are in, or a quick Enter would trace what was meant as a name.
     ...(text.trim() && !found.isFetching
-      ? [{ kind: 'trace', label: `Trace “${text.trim()}”`, href: links.trace(text.trim()) }]
+      ? [{ kind: 'trace', label: `Trace ${traced}`, href: links.trace(text.trim()) }]
       : []),
   ]
   const selected = results.find(({ href }) => href === chosen) ?? results[0]

@@ -83,3 +83,40 @@ test('a long search shows its progress, can be cancelled, and goes on', async ({
   await page.getByRole('button', { name: 'Search on' }).click()
   await expect(page.getByText('No message holds “nothing-holds-this”')).toBeVisible()
 })
+
+test("a dossier number leads to its poll, and an invoice to its file's row", async ({
+  page,
+  millrace,
+  endpoint,
+}) => {
+  endpoint.answer = ({ url }) => {
+    if (url.endsWith('.csv')) return { body: 'Invoice,Amount\nTRACED-F1,5\nTRACED-F2,7\n' }
+    return {
+      body: JSON.stringify({
+        elementen: url.includes('index=0') ? [{ index: 41, dossiernummer: 'TRACED-K' }] : [],
+      }),
+    }
+  }
+  await millrace.api('PUT /pollers/traced-cases', {
+    url: endpoint.url,
+    topic: 'traced.cases',
+    preset: 'dosis',
+  })
+  const mapping = { sheets: [{ properties: [{ name: 'invoice', column: 'Invoice' }] }] }
+  await millrace.api('PUT /datasets/traced-invoices', { mapping })
+  await millrace.api('PUT /datasets/traced-invoices/instances/a', { url: `${endpoint.url}/invoices.csv` })
+
+  for (const [text, origin, link] of [
+    ['TRACED-K', /The poller traced-cases, poll \d+, index 41/, /^poll/],
+    ['TRACED-F2', /The dataset traced-invoices, invoices.csv.*, row 3/, 'invoices.csv'],
+  ]) {
+    await expect
+      .poll(async () => (await millrace.api(`GET /trace/messages?text=${text}`)).items)
+      .toHaveLength(1)
+    await page.goto(`/trace?text=${text}`)
+    await expect(page.getByRole('list', { name: 'Timeline' })).toContainText(origin)
+    await page.getByRole('link', { name: link }).click()
+    await expect(page.getByText('Nobody subscribes to this topic yet. Deliver it somewhere')).toBeVisible()
+  }
+  await millrace.api('DELETE /pollers/traced-cases')
+})
