@@ -8,12 +8,16 @@ test.beforeAll(async () => {
 })
 test.afterAll(() => kafka.stop())
 
-test('a Kafka topic is read, written to another, and reset, all from the console', async ({ page }) => {
+// Each test goes on from the one before.
+test.describe.configure({ mode: 'serial' })
+const clicker = (page) => (name) => page.getByRole('button', { name, exact: true }).last().click()
+
+test('a Kafka source is tested and created', async ({ page }) => {
   await kafka.produce(
     'shop.orders',
     Array.from({ length: 30 }, (_, n) => `c${n}|{"n":${n}}`),
   )
-  const click = (name) => page.getByRole('button', { name, exact: true }).last().click()
+  const click = clicker(page)
   await page.goto('/kafka')
   await click('New Kafka source')
   await page.getByLabel('Name', { exact: true }).fill('shop')
@@ -28,7 +32,10 @@ test('a Kafka topic is read, written to another, and reset, all from the console
   await checkPage(page, 'kafka-form')
   await click('Create and start')
   await expect(page.getByText('Reading', { exact: true })).toBeVisible()
+})
 
+test('its topic is written to another Kafka topic', async ({ page }) => {
+  const click = clicker(page)
   await page.goto('/subscribe?topic=kafka-orders')
   await page.getByLabel('Group', { exact: true }).fill('kafka-mirror')
   await page.getByLabel('Deliver to').selectOption({ label: 'Kafka' })
@@ -37,7 +44,10 @@ test('a Kafka topic is read, written to another, and reset, all from the console
   await click('Create and start')
   await expect(page.getByRole('progressbar')).toHaveAttribute('aria-valuetext', '30 of 30')
   expect(await kafka.json('mirror.orders')).toHaveLength(30)
+})
 
+test('the source is reset, says what is wrong, and is paused', async ({ page }) => {
+  const click = clicker(page)
   await page.goto('/kafka/shop')
   await click('Reset')
   await page.getByLabel('Move').selectOption('1')
