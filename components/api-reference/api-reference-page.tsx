@@ -1,15 +1,16 @@
 'use client'
 
-import { useState } from 'react'
+import { useMemo, useState } from 'react'
 import { useApi } from '@/components/api/hooks'
 import { Card, Page } from '@/components/ui/page'
 import { EmptyState, Loaded } from '@/components/ui/states'
 import { useUrlState } from '@/components/ui/url-state'
 import { OperationView } from './operation-view'
-import { groupOperations } from './operations'
+import { groupOperations, resolvedPaths } from './operations'
 
 export function ApiReferencePage() {
   const document = useApi('GET /openapi.json', {}, { every: false })
+  const paths = useMemo(() => (document.data ? resolvedPaths(document.data) : {}), [document.data])
   const url = useUrlState()
   const [search, setSearch] = useState(url.get('search') ?? '')
   const description = (
@@ -36,8 +37,8 @@ export function ApiReferencePage() {
         }}
       />
       <Loaded query={document}>
-        {(loaded) => {
-          const groups = groupOperations(loaded, search)
+        {() => {
+          const groups = groupOperations(paths, search)
           if (groups.length === 0)
             return <EmptyState title="No operation matches">Try fewer words.</EmptyState>
           return groups.map(([tag, operations]) => (

@@ -13,18 +13,28 @@ export interface OperationEntry {
   responses: Record<string, { content: Content }>
 }
 
+type Paths = Record<string, Record<string, OperationEntry>>
+
 export interface Listed extends OperationEntry {
   method: string
   path: string
 }
 
+/** The document's paths, with each reference replaced by the schema that it names. */
+export function resolvedPaths({ paths, components }: Record<string, unknown>): Paths {
+  const { schemas } = components as { schemas: Record<string, Described> }
+  const resolve = (part: unknown): unknown =>
+    JSON.parse(JSON.stringify(part), (_, inner) =>
+      typeof inner?.$ref === 'string' ? resolve(schemas[inner.$ref.split('/').at(-1)] ?? {}) : inner,
+    )
+  return resolve(paths) as Paths
+}
+
 /** The operations whose route or summary holds every word, by tag, in the document's order. */
-export function groupOperations(document: Record<string, unknown>, search: string): [string, Listed[]][] {
+export function groupOperations(paths: Paths, search: string): [string, Listed[]][] {
   const words = search.toLowerCase().split(/\s+/)
   const groups = new Map<string, Listed[]>()
-  for (const [path, methods] of Object.entries(
-    document.paths as Record<string, Record<string, OperationEntry>>,
-  )) {
+  for (const [path, methods] of Object.entries(paths)) {
     for (const [method, entry] of Object.entries(methods)) {
       const [tag = ''] = entry.tags
       const text = `${method} ${path} ${entry.summary} ${tag}`.toLowerCase()

@@ -2,6 +2,8 @@ import { z } from 'zod'
 import { version } from '@/package.json'
 import { API_ROOT, needsOf, type Operation, splitRoute } from './operation'
 import { problemDocument } from './problem-document'
+import type { Described } from './schema-text'
+import { SharedSchemas } from './shared-schemas'
 
 /** The first that matches a path gives its tag. Any other is named after its first segment. */
 const TAGS: [RegExp, string][] = [
@@ -30,10 +32,11 @@ const idOf = (route: string) =>
     .replace(/\W+(\w?)/g, (_, first) => capitalized(first))
 
 export function openApiDocument(operations: readonly Operation[]) {
+  const shared = new SharedSchemas()
   const paths: Record<string, Record<string, unknown>> = {}
   for (const operation of operations) {
     const { method, path } = splitRoute(operation.route)
-    paths[path] = { ...paths[path], [method.toLowerCase()]: describe(operation, path) }
+    paths[path] = { ...paths[path], [method.toLowerCase()]: describe(operation, path, shared) }
   }
   return {
     openapi: '3.1.0',
@@ -43,27 +46,28 @@ export function openApiDocument(operations: readonly Operation[]) {
     paths,
     components: {
       securitySchemes: { apiKey: { type: 'http', scheme: 'bearer' } },
-      schemas: { Problem: jsonSchema(problemDocument, 'output') },
+      schemas: { Problem: jsonSchema(problemDocument, 'output'), ...shared.byName },
     },
   }
 }
 
 function jsonSchema(schema: z.ZodType, io: 'input' | 'output') {
   const { $schema: _, ...described } = z.toJSONSchema(schema, { io })
-  return described
+  return described as Described
 }
 
 function describe(
   { route, summary, query, headers, body, accepts, answer, streams, status, open, needs }: Operation,
   path: string,
+  shared: SharedSchemas,
 ) {
   const text = { type: 'string' }
   const { properties = {}, required = [] } = query ? jsonSchema(query, 'input') : {}
   const bodies = Object.entries(accepts ?? (body ? { 'application/json': body } : {}))
   const content = Object.fromEntries(
-    bodies.map(([type, schema]) => [type, { schema: jsonSchema(schema, 'input') }]),
+    bodies.map(([type, schema]) => [type, { schema: shared.forBody(jsonSchema(schema, 'input')) }]),
   )
-  const answered = { schema: jsonSchema(answer, 'output') }
+  const answered = { schema: shared.forAnswer(jsonSchema(answer, 'output')) }
   return {
     operationId: idOf(route),
     tags: [tagOf(path)],

@@ -17,6 +17,7 @@ export interface Described {
   oneOf?: Described[]
   anyOf?: Described[]
   secret?: boolean
+  custom?: boolean
   readOnly?: boolean
   placeholder?: string
   labels?: Record<string, string>

@@ -14,6 +14,14 @@ test('each operation has an id of its own, and says what its key must allow', ()
   })
 })
 
+test('the document stays small enough for every form to load', () => {
+  expect(JSON.stringify(document).length).toBeLessThan(1_500_000)
+  const { sink } =
+    document.paths['/groups/{group}/subscriptions/{topic}'].put.requestBody.content['application/json'].schema
+      .properties
+  expect(JSON.stringify(sink)).not.toContain('$ref')
+})
+
 test('every reference leads somewhere', () => {
   const references = [...JSON.stringify(document).matchAll(/"\$ref":"#\/([^"]*)"/g)].map(([, path]) => path)
   const follow = (path) => path.split('/').reduce((at, step) => at?.[step], document)
