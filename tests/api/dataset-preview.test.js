@@ -62,6 +62,14 @@ describe('millrace dataset preview', () => {
     expect(stderr).toMatch(/Row 5 is bad \(D5\).*1 printed \+ 1 merged \+ 1 filtered \+ 1 bad/s)
   })
 
+  test("with a mapping, passes on the reader's warnings and a guessed encoding", async () => {
+    const bills = 'Ref;Payee;Town;Amount\n1;Müller Söhne;Köln;5\n2;Total;Düsseldorf;7\n3;Bäcker;Fürth;9\n'
+    const mapping = saved('m.yaml', JSON.stringify(MAPPING))
+    const { lines, stderr } = await preview(Buffer.from(bills, 'latin1'), '--mapping', mapping)
+    expect(lines).toHaveLength(3)
+    expect(stderr).toMatch(/not UTF-8.*Müller.*Row 3 looks like a total/s)
+  })
+
   test('names the option that settles a doubt, and fails on what is no table', async () => {
     const [open, stated, page] = await Promise.all([
       preview('a;b\nx;1.234'),

@@ -3,8 +3,6 @@ import { unreadable } from '@/lib/tables/table'
 import { countsUp, type Glance, isValue, type Outline } from './outline'
 import type { Column, ReadOptions } from './types'
 
-export { columnLetters }
-
 const MAX_HEADER_ROWS = 3
 
 export interface Header {

@@ -64,6 +64,10 @@ async function readFile(
     : undefined
   const warnings: string[] = []
   const file = await openDataFile(bytes, { encoding: mapping.encoding })
+  if (file.guessedFrom)
+    warnings.push(
+      `The file is not UTF-8. It is read as ${file.encoding}, which gives "${file.guessedFrom}". If that is wrong, state the mapping's encoding.`,
+    )
   const sheets = await openSheets(file, {
     mapping,
     recordType,
@@ -100,6 +104,8 @@ async function readFile(
       if (left < 0) break
     }
     isCut ||= left < 0
+    for (const warning of sheet.warnings)
+      warnings.push(sheets.length > 1 ? `${titleOf(sheet)}: ${warning}` : warning)
   }
 
   const changed = sheets.find((_, index) => cursors?.[index]?.isIntact === false)

@@ -1,4 +1,4 @@
-import { columnLetters } from '@/lib/tables/data/header'
+import { columnLetters } from '@/lib/tables/column-letters'
 import type { Column, DataRow, SetAsideReason } from '@/lib/tables/data-sheet'
 import { type Finding, noCounts } from './outcome'
 
