@@ -5,6 +5,8 @@ import { openPool } from '@/lib/platform/postgres'
 
 const IDLE_MS = 30_000
 const RENEW_MS = 400
+// Rows die young, and would otherwise grow this part of the heap to several times the size.
+const YOUNG_MIB = 24
 
 /** How far the task in hand is, from 0 to 1. A failure ends the thread instead. */
 type ThreadNews = number | 'done'
@@ -46,7 +48,7 @@ export class FileThreads<Task> {
     }
     const thread = new Worker(path.join(import.meta.dirname, `${this.entry}.js`), {
       workerData: this.databaseUrl,
-      resourceLimits: { maxOldGenerationSizeMb: this.heapMib },
+      resourceLimits: { maxOldGenerationSizeMb: this.heapMib, maxYoungGenerationSizeMb: YOUNG_MIB },
     })
     thread.on('error', () => this.retire(thread)).unref()
     return thread

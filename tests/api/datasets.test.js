@@ -236,8 +236,8 @@ test('a record that two files share outlives the deletion of either', async () =
   await millrace.api(`DELETE ${dataset.path}/instances/overlapping`)
   await dataset.settled()
   expect((await dataset.runs()).slice(3)).toMatchObject([
-    { kind: 'withdraw', counts: { gone: 4 } },
-    { kind: 'restore', instance: 'a', counts: { new: 2, unchanged: 1 } },
+    { kind: 'withdraw', counts: { gone: 2 } },
+    { kind: 'restore', instance: 'a', counts: { unchanged: 3 }, published: 0 },
   ])
   expect(site.requestsFor('/a.csv')).toHaveLength(1)
 })
@@ -248,7 +248,7 @@ test('whoever may not read bodies can pause a dataset, but neither see nor redir
   const key = await newKey(millrace, ['read', 'operate'])
   for (const part of ['', '/instances', '/instances/a', '/runs', `/runs/${first.id}`]) {
     const shown = JSON.stringify(await key.api(`GET ${dataset.path}${part}`))
-    expect(shown).toContain('The first bad one is row 2')
+    expect(shown).toContain('Hidden: needs the permission')
     expect(shown).not.toContain('private')
   }
   expect((await key.api(`GET ${dataset.path}/runs?search=private`)).total).toBe(0)

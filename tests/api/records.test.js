@@ -146,10 +146,24 @@ describe('a run', () => {
       ['new', 'a', 1],
       ['new', 'b', 2],
       ['updated', 'b', 3],
-      ['gone', 'a', 1],
-      // The old file, which still has it, is read again.
-      ['new', 'a', 1],
     ])
+  })
+
+  test('calls a shared record gone only when its last file drops it', async () => {
+    const dataset = await datasetOf(keyed(amount))
+    await dataset.load(['Id;Amount', 'a;1', 'b;2', 'c;4'], { instance: 'first' })
+    await dataset.load(['Id;Amount', 'a;1', 'b;2', 'd;9'], { instance: 'second' })
+    await dataset.load(['Id;Amount', 'a;5', 'b;2', 'e;7'], { instance: 'third' })
+    await dataset.news()
+    await dataset.load(['Id;Amount', 'd;9'], { instance: 'second' })
+    await dataset.load(['Id;Amount', 'a;1', 'c;4'], { instance: 'first' })
+    expect(await dataset.news()).toEqual([])
+    await dataset.load(['Id;Amount', 'e;7'], { instance: 'third' })
+    expect(await dataset.news()).toEqual([
+      ['updated', 'a', 1],
+      ['gone', 'b', 2],
+    ])
+    expect((await dataset.read()).records).toBe(4)
   })
 
   test('that is incremental goes on after the last row, until an earlier one changes', async () => {

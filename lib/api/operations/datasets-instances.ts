@@ -4,21 +4,18 @@ import { pageOf } from '@/lib/platform/schemas'
 import { deleteInstance, putInstance } from '@/lib/sources/datasets/instances'
 import { instanceSettings } from '@/lib/sources/datasets/settings'
 import { instanceListQuery, instanceView, listInstances, viewInstance } from '@/lib/sources/datasets/views'
-import { shownTo } from '@/lib/sources/datasets/withhold'
 
 export const instanceOperations = [
   operation('GET /datasets/{name}/instances', {
     summary: "List a dataset's files, newest first",
     query: instanceListQuery,
     answer: pageOf(instanceView),
-    run: async ({ runtime, params, query, actor }) =>
-      shownTo(actor, await listInstances(runtime, params.name, query)),
+    run: ({ runtime, params, query }) => listInstances(runtime, params.name, query),
   }),
   operation('GET /datasets/{name}/instances/{instance}', {
     summary: 'Read an instance',
     answer: instanceView,
-    run: async ({ runtime, params, actor }) =>
-      shownTo(actor, await viewInstance(runtime, params.name, params.instance)),
+    run: ({ runtime, params }) => viewInstance(runtime, params.name, params.instance),
   }),
   operation('PUT /datasets/{name}/instances/{instance}', {
     summary: 'Create or update an instance. A new address or file is read at once',
@@ -27,7 +24,7 @@ export const instanceOperations = [
     answer: instanceView,
     run: async ({ runtime, params, body, actor }) => {
       await putInstance(runtime, actor, params.name, params.instance, body)
-      return shownTo(actor, await viewInstance(runtime, params.name, params.instance))
+      return viewInstance(runtime, params.name, params.instance)
     },
   }),
   operation('DELETE /datasets/{name}/instances/{instance}', {

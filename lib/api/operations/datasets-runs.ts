@@ -9,7 +9,6 @@ import {
   runInstance,
 } from '@/lib/sources/datasets/runs/requests'
 import { listRuns, runListQuery, runSummary, runView, viewRun } from '@/lib/sources/datasets/runs/views'
-import { shownTo } from '@/lib/sources/datasets/withhold'
 
 const queued = z.object({ id: z.string().describe('For GET /datasets/{name}/runs/{id}.') })
 
@@ -50,14 +49,13 @@ export const runOperations = [
     summary: 'List runs, newest first',
     query: runListQuery,
     answer: pageOf(runSummary),
-    run: async ({ runtime, params, query, actor }) =>
-      shownTo(actor, await listRuns(runtime.sql, params.name, query, may(actor, 'bodies'))),
+    run: ({ runtime, params, query, actor }) =>
+      listRuns(runtime.sql, params.name, query, may(actor, 'bodies')),
   }),
   operation('GET /datasets/{name}/runs/{id}', {
     summary: 'Read a run',
     answer: runView,
-    run: async ({ runtime, params, actor }) =>
-      shownTo(actor, await viewRun(runtime.sql, params.name, params.id)),
+    run: ({ runtime, params }) => viewRun(runtime.sql, params.name, params.id),
   }),
   operation('POST /datasets/{name}/runs/{id}/cancel', {
     summary: 'Cancel a run that is waiting or under way. Nothing of it is kept',

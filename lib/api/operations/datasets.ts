@@ -13,7 +13,6 @@ import {
   listDatasets,
   viewDataset,
 } from '@/lib/sources/datasets/views'
-import { shownTo } from '@/lib/sources/datasets/withhold'
 import { instanceOperations } from './datasets-instances'
 import { runOperations } from './datasets-runs'
 
@@ -22,12 +21,12 @@ export const datasetOperations = [
     summary: 'List datasets',
     query: datasetListQuery,
     answer: pageOf(datasetSummary),
-    run: async ({ runtime, query, actor }) => shownTo(actor, await listDatasets(runtime, query)),
+    run: ({ runtime, query }) => listDatasets(runtime, query),
   }),
   operation('GET /datasets/{name}', {
     summary: 'Read a dataset',
     answer: datasetView,
-    run: async ({ runtime, params, actor }) => shownTo(actor, await viewDataset(runtime, params.name)),
+    run: ({ runtime, params }) => viewDataset(runtime, params.name),
   }),
   operation('PUT /datasets/{name}', {
     summary: 'Create or update a dataset',
@@ -35,7 +34,7 @@ export const datasetOperations = [
     answer: datasetView,
     run: async ({ runtime, params, body, actor }) => {
       await putDataset(runtime, actor, params.name, body)
-      return shownTo(actor, await viewDataset(runtime, params.name))
+      return viewDataset(runtime, params.name)
     },
   }),
   operation('DELETE /datasets/{name}', {

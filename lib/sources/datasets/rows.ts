@@ -26,8 +26,6 @@ export interface Memory {
   sha256: string
   /** See `readingOf`. */
   reading: string
-  /** How many records the file gave, or more. */
-  records?: number | undefined
   cursors?: Cursors | undefined
   columns?: SeenColumns | undefined
   uploadId?: string | undefined

@@ -14,8 +14,8 @@ import {
   unknownDataset,
   unknownInstance,
 } from './rows'
-import { IS_UNFINISHED } from './runs/requests'
-import { FAILING_INSTANCES, runSummary, selectRuns, storedTime } from './runs/views'
+import { IS_UNFINISHED } from './runs/queue'
+import { FAILING_INSTANCES, quotingText, runSummary, selectRuns, storedTime } from './runs/views'
 import { IS_DUE, IS_EXPIRED } from './schedule/periods'
 import { datasetFields, instanceFields, storedMapping } from './settings'
 
@@ -35,7 +35,7 @@ export const datasetSummary = z.object({
   nextAt: storedTime.nullable().describe('When the schedule next has something to do.'),
   lastRun: runSummary.nullable(),
   discoveredAt: storedTime.nullable(),
-  discoveryError: z.string().nullable(),
+  discoveryError: quotingText.nullable(),
   found: z.number().describe('Files that the latest search found. A template counts only new ones.'),
 })
 export const datasetView = datasetSummary

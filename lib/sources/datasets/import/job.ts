@@ -13,8 +13,11 @@ export interface RecordsJob {
   /** From 0 to 1, a few times a second. */
   onProgress?(progress: { fraction: number; rows: number }): void
   signal?: AbortSignal
-  /** Runs last in the one transaction that makes everything visible. Throwing undoes it all. */
-  settle(transaction: Sql, result: RunResult): Promise<void>
+  /**
+   * Runs last in the one transaction that makes everything visible. Throwing undoes it all.
+   * `heirs` are the instances that took over records, and must be read again.
+   */
+  settle(transaction: Sql, result: RunResult, heirs: number[]): Promise<void>
 }
 
 export interface ImportJob extends RecordsJob {

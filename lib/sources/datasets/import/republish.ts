@@ -20,7 +20,7 @@ export function publishAgain(store: Store, job: RecordsJob): Promise<RunResult> 
   })
 }
 
-/** Marks an instance's records as gone and announces them. */
+/** Marks the records that only this instance has as gone, and announces them. */
 export function withdrawInstance(
   store: Store,
   job: RecordsJob & { instance: { id: number } },

@@ -1,8 +1,8 @@
 import type pg from 'pg'
 import { APPENDED } from '@/lib/log/append'
+import type { Hints } from '@/lib/platform/hints'
 import { warnSparingly } from '@/lib/platform/logger'
 import { type Sql, transaction } from '@/lib/platform/postgres'
-import type { Runtime } from '@/lib/platform/runtime'
 import {
   abandonLoad,
   commitLoad,
@@ -12,10 +12,14 @@ import {
 } from '@/lib/sources/datasets/records/loads'
 import { STORED_COLUMNS, type StoredRecord, scanRecords } from '@/lib/sources/datasets/records/stored'
 import { Announcer } from './announcer'
+import { Bequests, type Dropped } from './bequests'
 import type { RecordsJob, RunResult } from './job'
 import { dropVersions, markGone } from './versions'
 
-export type Store = Pick<Runtime, 'sql' | 'hints'>
+export interface Store {
+  sql: pg.Pool
+  hints: Pick<Hints, 'send'>
+}
 
 /** Records arrive faster than their statistics, on which the planner would scan them all for each id. */
 async function withReader<Result>(pool: pg.Pool, work: (reader: Sql) => Promise<Result>): Promise<Result> {
@@ -37,6 +41,7 @@ export class RunChanges {
   /** Batches of ids, one to a line. */
   readonly superseded: string[] = []
   private readonly vanished: string[] = []
+  private bequests: Bequests | undefined
 
   /** What `work` has not committed is removed. */
   static async during(
@@ -68,14 +73,20 @@ export class RunChanges {
     readonly reader: Sql,
   ) {}
 
-  /** Marks and announces the instance's records that are not `present`, and returns how many. */
+  /** Lets go of the instance's records that are not `present`. Returns how many no other file has. */
   async retire(instanceId: number, present: (id: string) => boolean): Promise<number> {
     const { reader, load, announcer } = this
-    const owned = { columns: 'r.id', where: 'r.instance_id = $3 AND NOT r.gone', values: [instanceId] }
+    const owned = {
+      columns: 'r.id, r.earlier',
+      where: 'r.instance_id = $3 AND NOT r.gone',
+      values: [instanceId],
+    }
+    const bequests = await Bequests.open(reader, this.job.dataset.id)
+    this.bequests = bequests
     let count = 0
-    for await (const page of scanRecords<{ id: string }>(reader, load.committed, owned)) {
+    for await (const page of scanRecords<Dropped>(reader, load.committed, owned)) {
       this.job.signal?.throwIfAborted()
-      const ids = page.flatMap(({ id }) => (present(id) ? [] : id))
+      const ids = bequests.take(page.filter(({ id }) => !present(id)))
       if (ids.length === 0) continue
       const { rows } = await reader.query<StoredRecord>(
         `SELECT ${STORED_COLUMNS} FROM dataset_record r JOIN record_load l ON l.id = r.load_id + 0
@@ -102,11 +113,12 @@ export class RunChanges {
       await commitLoad(sql, job.dataset.id, load, this.set)
       for (const ids of this.superseded) await dropVersions(sql, load, ids)
       for (const ids of this.vanished) await markGone(sql, load, ids)
+      const heirs = (await this.bequests?.commit(sql, load)) ?? []
       await alongside?.(sql)
       job.signal?.throwIfAborted()
       // Late, since it holds up the topic's other producers until the commit.
       const result = { ...outcome, published: announcer.count, ranges: await announcer.commit(sql) }
-      await job.settle(sql, result)
+      await job.settle(sql, result, heirs)
       return result
     })
     if (result.published > 0) store.hints.send(APPENDED, announcer.topicId)

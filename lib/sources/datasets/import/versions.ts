@@ -99,6 +99,18 @@ const markByIds = prepared(
   `UPDATE dataset_record SET gone = true, earlier = NULL WHERE ${OF_IDS}`,
 )
 
+// No file gives an empty digest, so the heir's next reading writes the record anew.
+const passByIds = prepared(
+  'pass-records-on',
+  `UPDATE dataset_record r SET instance_id = v.heir::int, earlier = v.rest, digest = ''
+   FROM unnest(${lines(2)}::uuid[], ${lines(3)}, ${lines(4)}) AS v (id, heir, rest)
+   WHERE r.id = v.id AND r.load_id + 0 = ANY($1)`,
+)
+
+/** Each text has one value to a line. */
+export const passOn = (sql: Sql, load: Load, [ids, heirs, earlier]: string[]) =>
+  passByIds(sql, load.committed, ids, heirs, earlier)
+
 /** `ids` has one to a line. */
 export const dropVersions = (sql: Sql, load: Load, ids: string) => deleteByIds(sql, load.committed, ids)
 export const markGone = (sql: Sql, load: Load, ids: string) => markByIds(sql, load.committed, ids)

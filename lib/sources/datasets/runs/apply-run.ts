@@ -1,5 +1,4 @@
 import type pg from 'pg'
-import type { Hints } from '@/lib/platform/hints'
 import type { Sql } from '@/lib/platform/postgres'
 import { Problem } from '@/lib/platform/problem'
 import { importFile } from '@/lib/sources/datasets/import/import-file'
@@ -9,9 +8,9 @@ import type { SeenColumns } from '@/lib/sources/datasets/mapping/outcome'
 import type { Mapping } from '@/lib/sources/datasets/mapping/schema'
 import { hasOwnReader, type InstanceRow, readerOf } from '@/lib/sources/datasets/rows'
 import { Superseded } from '@/lib/sources/datasets/schedule/lease'
-import type { Run } from './begin'
+import { goesOn, type Run } from './begin'
 import { failRun, finishRun } from './finish'
-import { goesOn, type Import } from './prepare-import'
+import type { Import } from './prepare-import'
 import { queueRestores } from './restore'
 
 export interface RecordsTask {
@@ -21,7 +20,7 @@ export interface RecordsTask {
 
 const EACH_COLUMN_A_FIELD: Mapping = { sheets: [{}] }
 // A thread has no Redis. Its worker tells of the new messages.
-const NO_HINTS = { send() {} } as unknown as Hints
+const NO_HINTS = { send() {} }
 
 /** The part of a run that touches records. It ends the run, in the one commit that shows its result. */
 export async function applyRun(
@@ -53,11 +52,10 @@ async function changeRecords(
     runId: run.id,
     topic,
     onProgress: ({ fraction }) => onProgress(fraction),
-    async settle(sql, { columns, cursors, counts, warnings, published, ranges }) {
-      const records = counts.new + counts.updated + counts.unchanged + (resumed?.records ?? 0)
-      const memory = toImport && { ...toImport.memory, records, columns, cursors }
+    async settle(sql, { columns, cursors, counts, warnings, published, ranges }, heirs) {
+      const memory = toImport && { ...toImport.memory, columns, cursors }
       await finishRun(sql, run, { status: 'succeeded', topic, counts, warnings, published, ranges }, memory)
-      if (counts.gone > 0 && run.kind !== 'restore') await queueRestores(sql, run)
+      await queueRestores(sql, id, heirs)
     },
   }
   if (!toImport) {

@@ -1,9 +1,9 @@
 import type pg from 'pg'
 import { type Sql, transaction } from '@/lib/platform/postgres'
-import { type DatasetRow, INSTANCE_COLUMNS, type InstanceRow } from '@/lib/sources/datasets/rows'
+import { type DatasetRow, INSTANCE_COLUMNS, type InstanceRow, readingOf } from '@/lib/sources/datasets/rows'
 import { fence, type Turn } from '@/lib/sources/datasets/schedule/lease'
 import { IS_DUE } from '@/lib/sources/datasets/schedule/periods'
-import { IS_UNFINISHED, queueRun, type RUN_KINDS } from './requests'
+import { IS_UNFINISHED, queueRun, type RUN_KINDS } from './queue'
 
 /** A run in a worker's hands, with the settings as they were when it began. */
 export interface Run {
@@ -14,6 +14,10 @@ export interface Run {
   dataset: DatasetRow
   instance: InstanceRow | undefined
 }
+
+/** Whether what the last run left still counts. */
+export const goesOn = (run: Run, instance: InstanceRow) =>
+  run.kind === 'import' && !run.force && instance.memory?.reading === readingOf(run.dataset, instance)
 
 /** Takes up a run that a lost worker left, or else the oldest that was asked for, or else a due instance. */
 export function beginRun(pool: pg.Pool, turn: Turn): Promise<Run | undefined> {

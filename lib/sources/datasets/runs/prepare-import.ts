@@ -7,7 +7,7 @@ import { type DatasetFile, findFile, keepFile } from '@/lib/sources/datasets/fil
 import { accessOf } from '@/lib/sources/datasets/instances'
 import { type InstanceRow, type Memory, readingOf } from '@/lib/sources/datasets/rows'
 import type { Progress } from '@/lib/sources/datasets/schedule/lease'
-import type { Run } from './begin'
+import { goesOn, type Run } from './begin'
 import { fenceRun, skipRun } from './finish'
 import { IS_REFUSED } from './views'
 
@@ -18,10 +18,6 @@ export interface Import {
   /** What to remember of it if that succeeds. */
   memory: Memory
 }
-
-/** Whether what the last run left still counts. */
-export const goesOn = (run: Run, instance: InstanceRow) =>
-  run.kind === 'import' && !run.force && instance.memory?.reading === readingOf(run.dataset, instance)
 
 /** Fetches the instance's file. If nothing has changed, it ends the run as skipped and resolves to nothing. */
 export async function prepareImport(

@@ -7,26 +7,29 @@ import { selectPage } from '@/lib/platform/select-page'
 import { counts } from '@/lib/sources/datasets/mapping/outcome'
 import { findDataset } from '@/lib/sources/datasets/rows'
 import { IS_EXPIRED } from '@/lib/sources/datasets/schedule/periods'
-import { withoutContent } from '@/lib/sources/datasets/withhold'
-import { RUN_KINDS, unknownRun } from './requests'
+import { RUN_KINDS } from './queue'
+import { unknownRun } from './requests'
 
 const status = z.enum(['queued', 'running', 'succeeded', 'skipped', 'failed', 'cancelled'])
 
 /** A time as PostgreSQL gives it, in a row or in JSON. */
 export const storedTime = z.preprocess((time) => new Date(time as string).toISOString(), isoTime)
 
+/** A cause or warning, which may quote a file's cells or a listing. */
+export const quotingText = z.string().meta({ quotesBodies: true })
+
 export const runSummary = z.object({
   id: z.string(),
   kind: z
     .enum(RUN_KINDS)
     .describe(
-      "A file; a stored file again, for records that another file dropped; the current contents again; or a deleted instance's withdrawal.",
+      "A file; a stored file again, to see if it has records that another dropped; the current contents again; or a deleted instance's withdrawal.",
     ),
   instance: z.string().nullable(),
   status,
   phase: z.enum(['downloading', 'reading']).nullable(),
   progress: z.number().describe('Of the phase, from 0 to 1.'),
-  reason: z.string().nullable().describe('Why it failed, or was skipped or cancelled.'),
+  reason: quotingText.nullable().describe('Why it failed, or was skipped or cancelled.'),
   counts: counts.nullable(),
   published: z.number().describe('Messages.'),
   uploadId: z.string().nullable().describe('The KBART upload that the file became.'),
@@ -42,7 +45,7 @@ export const runView = runSummary.extend({
   fileName: z.string().nullable(),
   fileSize: z.number().nullable(),
   attempts: z.number().describe('More than 1 if a worker was lost during it.'),
-  warnings: z.array(z.string()),
+  warnings: z.array(quotingText),
   topic: z.string().nullable(),
   ranges: receipt.shape.ranges,
 })
@@ -103,13 +106,19 @@ export interface FailedRun {
   at: Date
 }
 
-/** For each active dataset, its latest failure that nothing has put right yet. Fit to send to anyone. */
+/**
+ * For each active dataset, its latest failure that nothing has put right yet. Fit to send to anyone:
+ * only a run that has got its file, or a listing's script, can quote what it read.
+ */
 export async function listFailedRuns({ sql }: Pick<Runtime, 'sql'>): Promise<FailedRun[]> {
   const { rows } = await sql.query<FailedRun>(
-    `SELECT DISTINCT ON (d.name) d.name, run, cause, at FROM (
-       SELECT i.dataset_id AS id, run.id AS run, run.reason AS cause, run."finishedAt" AS at FROM ${FAILING_INSTANCES}
-       UNION ALL SELECT id, NULL, discovery_error, discovered_at FROM dataset WHERE discovery_error IS NOT NULL
+    `SELECT DISTINCT ON (d.name) d.name, run, coalesce(cause, $1) AS cause, at FROM (
+       SELECT i.dataset_id AS id, run.id AS run, run."finishedAt" AS at,
+         (SELECT reason FROM dataset_run WHERE id = run.id AND file_name IS NULL) AS cause FROM ${FAILING_INSTANCES}
+       UNION ALL SELECT id, NULL, discovered_at, CASE WHEN handler_type <> 'script' THEN discovery_error END
+       FROM dataset WHERE discovery_error IS NOT NULL
      ) failure JOIN dataset d USING (id) WHERE d.active AND d.name IS NOT NULL ORDER BY d.name, at DESC`,
+    ['The cause may quote what was read, so only its page gives it.'],
   )
-  return rows.map((row) => ({ ...row, cause: withoutContent(row.cause) }))
+  return rows
 }

@@ -1,6 +1,6 @@
 import type { Sql } from '@/lib/platform/postgres'
 import { DATASET_COLUMNS, type DatasetRow } from '@/lib/sources/datasets/rows'
-import { IS_UNFINISHED } from '@/lib/sources/datasets/runs/requests'
+import { IS_UNFINISHED } from '@/lib/sources/datasets/runs/queue'
 import { IS_DUE } from './periods'
 
 const LEASE_END = `clock_timestamp() + interval '5 seconds'`

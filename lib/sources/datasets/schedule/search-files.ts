@@ -8,7 +8,7 @@ import { discover, NEWEST } from '@/lib/sources/datasets/handlers/discover'
 import type { FoundFile } from '@/lib/sources/datasets/handlers/settings'
 import { nameFrom } from '@/lib/sources/datasets/instance-name'
 import { type DatasetRow, INSTANCE_COLUMNS, type InstanceRow, readingOf } from '@/lib/sources/datasets/rows'
-import { queueRun } from '@/lib/sources/datasets/runs/requests'
+import { queueRun } from '@/lib/sources/datasets/runs/queue'
 import { fence } from './lease'
 import { INSTANCE_WAIT, IS_EXPIRED, retryWaitOf, waitOf } from './periods'
 
