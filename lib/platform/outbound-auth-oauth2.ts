@@ -1,7 +1,7 @@
 // Asks a token endpoint for a token: RFC 6749, sections 4.4 and 6, and RFC 7523.
 import * as oauth from 'oauth4webapi'
 import { z } from 'zod'
-import { type Exchange, jsonIn, Origin, type OutboundRequest } from './outbound'
+import { type Exchange, jsonIn, Origin, type OutboundRequest, retryAfterMs } from './outbound'
 import type { OAuth2Settings } from './outbound-auth'
 import { readSigningKey } from './outbound-auth-key'
 import type { Token } from './outbound-auth-tokens'
@@ -16,7 +16,14 @@ const ASSERTION_SECONDS = 120
 const SECRET_FIELDS = ['client_secret', 'client_assertion', 'refresh_token']
 
 /** The token endpoint gave no token. The message holds nothing secret. */
-export class NoToken extends Error {}
+export class NoToken extends Error {
+  constructor(
+    message: string,
+    readonly retryAfterMs?: number,
+  ) {
+    super(message)
+  }
+}
 
 export interface Grant extends Token {
   /** The one to use next time, if the service rotates them. */
@@ -124,8 +131,11 @@ async function post(
         : report,
     )
   }
-  if (typeof outcome === 'string') throw new NoToken(report.slice(0, 500))
-  return Response.json(outcome)
+  if (typeof outcome !== 'string') return Response.json(outcome)
+  throw new NoToken(
+    report.slice(0, 500),
+    exchange.kind === 'answered' ? retryAfterMs(exchange.headers) : undefined,
+  )
 }
 
 /** The token, or why there is none. */

@@ -7,6 +7,8 @@ export class FetchFailure extends Error {
   constructor(
     readonly kind: 'refused' | 'unreachable' | 'noToken' | 'redirects' | 'timeout' | 'tooLarge' | 'broken',
     message: string,
+    /** What the token endpoint asked for. */
+    readonly retryAfterMs?: number,
   ) {
     super(message)
   }
@@ -21,7 +23,7 @@ const NO_CONNECTION =
 export function failureOf(error: unknown, host: string, silenceMs: number): FetchFailure {
   if (error instanceof FetchFailure) return error
   if (error instanceof RefusedAddress) return new FetchFailure('refused', error.message)
-  if (error instanceof NoToken) return new FetchFailure('noToken', error.message)
+  if (error instanceof NoToken) return new FetchFailure('noToken', error.message, error.retryAfterMs)
   const code = codeOf(error) ?? ''
   const reason = messageOf(error).trim()
   if (SILENT.test(code)) return new FetchFailure('timeout', `${host} sent nothing for ${silenceMs} ms`)

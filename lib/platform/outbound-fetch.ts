@@ -199,8 +199,8 @@ class Fetch {
   private explain(error: unknown): unknown {
     const { signal } = this.aborter
     if (signal.aborted) return signal.reason
-    const { kind, message } = failureOf(error, this.host, this.silenceMs)
-    return new FetchFailure(kind, this.redact(message))
+    const { kind, message, retryAfterMs } = failureOf(error, this.host, this.silenceMs)
+    return new FetchFailure(kind, this.redact(message), retryAfterMs)
   }
 
   private readonly redact = (text: string) => new Redactor(this.secrets).clean(text)

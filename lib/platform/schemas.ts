@@ -17,6 +17,10 @@ declare module 'zod' {
     inset?: boolean
     /** Shown under Advanced in the console's form. */
     advanced?: boolean
+    /** The heading that it stands under, in Advanced. */
+    section?: string
+    /** Text of several lines. */
+    multiline?: boolean
     /** Cannot change once the resource exists. */
     fixed?: boolean
     /** Has an editor of its own, so generated forms and summaries leave it out. */

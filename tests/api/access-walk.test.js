@@ -32,6 +32,7 @@ const POLICY = [
   [/^POST \/kafka-sources\/.*\/test$/, CHANGERS],
   // What takes content out, or decides where it goes.
   [/^POST .*\/(pull|ack|fetch|commit|test|rollback|\{id\}\/resend)$|^PUT \/scripts/, withBodies(CHANGERS)],
+  [/^PUT \/pollers\//, withBodies(CHANGERS)],
   [/^POST \/(poller-preview|dataset-files)\b/, withBodies(CHANGERS)],
   [/^GET .*\/secret$/, CHANGERS],
   // Questions that take a body.

@@ -1,25 +1,13 @@
 import { expect, onTestFinished, test } from 'vitest'
 import { startSimulator } from '@/lib/simulator/simulator'
-import { startEndpoint, useMillrace } from '../support/fixtures.js'
+import { useMillrace } from '../support/fixtures.js'
 import { numbered } from '../support/millrace.js'
-import { json, queryOf, startPoller } from '../support/polling.js'
+import { json, pollEndpoint } from '../support/polling.js'
 
 const millrace = useMillrace()
 const PAGE = 3
 
-async function poll(answer, settings) {
-  const source = await startEndpoint((request) => answer(queryOf(request), request))
-  const poller = await startPoller(millrace, { url: source.url, itemsPath: '$.items', ...settings })
-  onTestFinished(poller.remove)
-  /** Once `count` items are in, and the source has been read enough times for a repeat to show. */
-  async function settled(count) {
-    await expect.poll(async () => (await poller.read()).items).toBeGreaterThanOrEqual(count)
-    await expect.poll(() => source.requests.length).toBeGreaterThan(source.requests.length + 12)
-    expect(await poller.read()).toMatchObject({ lastError: null })
-    return (await poller.bodies()).map(({ n }) => n)
-  }
-  return { ...poller, source, settled }
-}
+const poll = (answer, settings) => pollEndpoint(millrace, answer, settings)
 
 const pageAt = (list, from = 0) => ({
   items: list.slice(Number(from), Number(from) + PAGE),
@@ -176,7 +164,7 @@ test.each([
   ],
   ['the identity is none', { idPath: '$.key' }, () => json({ items: numbered(2, 1) }), 0, /no identity/],
   ['an item has no time', { incremental: byTime() }, () => json({ items: [{ at: 'today' }] }), 0, /no time/],
-  ['one timestamp fills the page', unpaged, () => full(5, 5), 2, /cannot get past/],
+  ['one timestamp fills the page', unpaged, () => full(5, 5), 0, /cannot get past/],
   ['a full page runs from new to old', unpaged, () => full(9, 5), 0, /older items may be missing/],
 ])('it fails where %s', async (_, settings, answer, items, cause) => {
   const { reaches } = await poll(answer, { ...settings, backoffMaxRetries: 1, backoffBase: 1 })

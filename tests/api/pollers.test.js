@@ -1,5 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest'
+import { parse } from 'yaml'
 import { startSimulator } from '@/lib/simulator/simulator'
+import { runCommand } from '../support/command-line.js'
 import { gate } from '../support/endpoint.js'
 import { startEndpoint, useMillrace } from '../support/fixtures.js'
 import { json, queryOf, startPoller } from '../support/polling.js'
@@ -125,6 +127,30 @@ test('Retry-After lengthens the wait, and the answer that failed is kept without
   })
 })
 
+test("a token endpoint's Retry-After lengthens the wait too", async () => {
+  const tokens = await startEndpoint(() => ({ status: 429, headers: { 'retry-after': '7200' } }))
+  const auth = { type: 'oauth2', tokenUrl: tokens.url, clientId: 'a', clientSecret: 'a-secret' }
+  const { reaches, read } = await poller({ url: tokens.url, auth })
+  await reaches({ errors: 1 })
+  const { nextPollAt, lastPollAt } = await read()
+  expect(Date.parse(nextPollAt) - Date.parse(lastPollAt)).toBe(7_200_000)
+})
+
+test("the audit log shows that a URL changed, but not the URL's path or query", async () => {
+  const { url } = await startEndpoint(() => cases())
+  const { name, put, remove } = await poller({ url: `${url}?key=first-secret` })
+  await put({ url: `${url}?key=second-secret` })
+  await remove()
+  const entries = await millrace.sql(
+    `SELECT before, after FROM audit_entry WHERE resource = $1 AND action LIKE 'poller.%' ORDER BY id`,
+    [name],
+  )
+  expect(entries).toHaveLength(3)
+  expect(JSON.stringify(entries)).not.toMatch(/hook|-secret/)
+  expect(entries[1].after.url).toContain(new URL(url).origin)
+  expect(entries[1].after.url).not.toBe(entries[1].before.url)
+})
+
 test('a page that was under way when the cursor was moved is not published', async () => {
   const [asked, moved] = [gate(), gate()]
   const source = await startEndpoint(async (request) => {
@@ -163,13 +189,17 @@ test('a paused poller keeps its cursor, and an unchanged PUT changes nothing', a
 
 test('a poller without a delay follows the default, even after a round trip', async () => {
   const { url } = await simulator({ backlog: 0 })
-  const { read, put } = await poller({ url, delayMs: undefined })
+  const { name, read, put } = await poller({ url, delayMs: undefined })
   expect((await put({ delayMs: (await read()).delayMs })).body).toMatchObject({
     delayMs: 5000,
     usesDefaultDelay: true,
   })
-  await millrace.api('PUT /poller-defaults', { delayMs: 9000 })
-  expect(await read()).toMatchObject({ delayMs: 9000 })
+  const file = parse((await runCommand(millrace, ['export'])).stdout)
+  expect(file.pollers[name]).not.toHaveProperty('delayMs')
+  const input = JSON.stringify({ ...file, pollerDefaults: { delayMs: 9000 } })
+  expect(await runCommand(millrace, ['apply', '-'], { input })).toMatchObject({ code: 0 })
+  expect(await read()).toMatchObject({ delayMs: 9000, usesDefaultDelay: true })
+  expect(parse((await runCommand(millrace, ['export'])).stdout)).toEqual(JSON.parse(input))
   expect((await put({ delayMs: 5000 })).body).toMatchObject({ delayMs: 5000, usesDefaultDelay: false })
 })
 

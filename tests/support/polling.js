@@ -1,4 +1,5 @@
-import { expect } from 'vitest'
+import { expect, onTestFinished } from 'vitest'
+import { startEndpoint } from './fixtures.js'
 import { uniqueName } from './millrace.js'
 
 export const json = (body, rest = {}) => ({
@@ -29,4 +30,19 @@ export async function startPoller(millrace, settings) {
     reaches: (state) => expect.poll(read).toMatchObject(state),
     remove: () => millrace.api(`DELETE ${path}`),
   }
+}
+
+/** A poller on a source of its own, whose `answer` is given the query and the request. */
+export async function pollEndpoint(millrace, answer, settings) {
+  const source = await startEndpoint((request) => answer(queryOf(request), request))
+  const poller = await startPoller(millrace, { url: source.url, itemsPath: '$.items', ...settings })
+  onTestFinished(poller.remove)
+  /** Once `count` items are in, and the source has been read enough times for a repeat to show. */
+  async function settled(count) {
+    await expect.poll(async () => (await poller.read()).items).toBeGreaterThanOrEqual(count)
+    await expect.poll(() => source.requests.length).toBeGreaterThan(source.requests.length + 12)
+    expect(await poller.read()).toMatchObject({ lastError: null })
+    return (await poller.bodies()).map(({ n }) => n)
+  }
+  return { ...poller, source, settled }
 }

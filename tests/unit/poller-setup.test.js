@@ -60,6 +60,7 @@ test.each([
   [{ cron: '5' }, 'cron'],
   [{ cron: '0 0 31 2 *' }, 'cron'],
   [{ timeZone: 'Mars/Olympus' }, 'timeZone'],
+  [{ incremental: { type: 'number', path: '$.n', param: 'q', template: 'n gt' } }, 'incremental.template'],
   [{ highWater: 10, lowWater: 10 }, 'lowWater'],
   [{ body: '{"a":1}' }, 'body'],
   [{ paging: { type: 'index' }, incremental: { type: 'number', path: '$.n' } }, 'incremental.type'],
@@ -101,6 +102,17 @@ test.each([
     { paging: { type: 'page', firstPage: 0 }, limitParam: 'per_page', itemLimit: 30 },
   ],
   ['?since=2027-01-01', [item], { incremental: { param: 'since' }, initialCursor: '2027-01-01' }],
+  [
+    '',
+    { object: 'list', data: [item], has_more: false },
+    { paging: { from: 'lastItem', path: '$.id', param: 'starting_after', hasMorePath: '$.has_more' } },
+  ],
+  [
+    '',
+    { success: true, result: { count: 1, results: [item] } },
+    { paging: { type: 'offset', param: 'start' } },
+  ],
+  ['?start=2027-01-01', [item], { paging: { type: 'none' } }],
   ['', { items: [{ index: 4 }] }, { paging: { type: 'index', path: '$.index' } }],
   [
     '',

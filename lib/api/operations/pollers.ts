@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { TO_ROUTE_BODIES } from '@/lib/access/permissions'
 import { operation } from '@/lib/api/operation'
 import { listQuery, pageOf } from '@/lib/platform/schemas'
 import { deletePoller, moveCursor, pollNow, putPoller, switchPoller } from '@/lib/sources/pollers/changes'
@@ -39,6 +40,7 @@ export const pollerOperations = [
   }),
   operation('PUT /pollers/{name}', {
     summary: 'Create a poller, which is active at once, or update it',
+    needs: TO_ROUTE_BODIES,
     body: pollerSettings,
     answer: pollerView,
     run: async ({ runtime, params, body }) => {
@@ -95,7 +97,7 @@ export const pollerOperations = [
   }),
   operation('POST /poller-preview', {
     summary: "Fetch a source's first pages, propose settings and show the messages. Nothing is stored",
-    needs: ['operate', 'bodies'],
+    needs: TO_ROUTE_BODIES,
     body: previewRequest,
     answer: previewView,
     run: ({ runtime, body }) => previewPoller(runtime, body),

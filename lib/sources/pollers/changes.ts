@@ -1,13 +1,15 @@
 import { isDeepStrictEqual } from 'node:util'
 import { ensureTopic } from '@/lib/log/topics'
 import { audit } from '@/lib/platform/audit'
+import { withUrlsHidden } from '@/lib/platform/audit-urls'
 import { onlyRow, type Sql, transaction } from '@/lib/platform/postgres'
 import { Problem } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
 import { checkName } from '@/lib/platform/schemas'
 import { maskSecrets, restoreSecrets } from '@/lib/platform/secret-fields'
 import { readDefaults } from './defaults'
-import { planOf } from './reading/plan'
+import { later, lookBack } from './reading/marks'
+import { type Plan, planOf } from './reading/plan'
 import { atFirstPage, cursorText, meaningOfPosition, type Position, positionAt } from './reading/position'
 import { type PollerSettings, pollerFields } from './settings'
 import { POLLER_CHANGED, storedPlan, unknownPoller, unsealSettings } from './stored'
@@ -38,7 +40,8 @@ async function change(runtime: Runtime, name: string, work: (sql: Sql, stored: S
   runtime.hints.send(POLLER_CHANGED, id)
 }
 
-const masked = (settings: PollerSettings) => maskSecrets(pollerFields, settings)
+const masked = ({ vault }: Runtime, settings: PollerSettings) =>
+  withUrlsHidden(vault, maskSecrets(pollerFields, settings))
 const asJson = (value: unknown) => JSON.parse(JSON.stringify(value))
 
 /** Creates a poller, which is active at once, or replaces its settings. */
@@ -68,7 +71,12 @@ export async function putPoller(runtime: Runtime, name: string, given: PollerSet
       [name, after.topic, runtime.vault.seal(after), position],
     )
     const action = before ? 'poller.update' : 'poller.create'
-    await audit(sql, { action, resource: name, before: before && masked(before), after: masked(after) })
+    await audit(sql, {
+      action,
+      resource: name,
+      before: before && masked(runtime, before),
+      after: masked(runtime, after),
+    })
     return onlyRow(saved.rows).id
   })
   if (id !== undefined) runtime.hints.send(POLLER_CHANGED, id)
@@ -76,13 +84,22 @@ export async function putPoller(runtime: Runtime, name: string, given: PollerSet
 
 function carriedOver({ position, items }: Stored, before: PollerSettings, after: PollerSettings): Position {
   const plan = planOf(after)
-  if (meaningOfPosition(planOf(before)) === meaningOfPosition(plan))
-    return plan.resumes ? position : atFirstPage(position)
+  // With nothing published there are no fingerprints, so another identity leaves a first cursor as it is.
+  const earlier = planOf(items === 0 ? { ...before, idPath: after.idPath } : before)
+  if (meaningOfPosition(earlier) === meaningOfPosition(plan))
+    return plan.resumes ? position : restarted(plan, position)
   if (items === 0 || Object.keys(position).length === 0) return {}
   throw new Problem(
     409,
     'With this paging, cursor or identity, the poller could not tell which items it has published. Pause it and move its cursor to the beginning first, which publishes everything again, or create a new poller.',
   )
+}
+
+/** At the first page, with a lookback that was shortened in force at once. */
+function restarted({ cursor, paging }: Plan, position: Position): Position {
+  const start = atFirstPage(position)
+  if (!cursor || start.cursor === undefined) return start
+  return { ...start, floor: later(start.floor, lookBack(cursor, start.cursor, paging.type !== 'none')) }
 }
 
 export const deletePoller = (runtime: Runtime, name: string) =>
@@ -91,7 +108,7 @@ export const deletePoller = (runtime: Runtime, name: string) =>
     await audit(sql, {
       action: 'poller.delete',
       resource: name,
-      before: masked(unsealSettings(runtime, sealed)),
+      before: masked(runtime, unsealSettings(runtime, sealed)),
     })
   })
 
@@ -140,7 +157,7 @@ export const moveCursor = (runtime: Runtime, name: string, cursor: string) =>
     await audit(sql, {
       action: 'poller.move-cursor',
       resource: name,
-      before: { cursor: cursorText(plan, before) },
-      after: { cursor: cursorText(plan, position) },
+      before: withUrlsHidden(runtime.vault, { cursor: cursorText(plan, before) }),
+      after: withUrlsHidden(runtime.vault, { cursor: cursorText(plan, position) }),
     })
   })

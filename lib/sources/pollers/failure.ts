@@ -1,6 +1,6 @@
 interface Circumstances {
   status?: number
-  retryAfterMs?: number
+  retryAfterMs?: number | undefined
   /** The start of the answer, without secrets. */
   answer?: string
 }

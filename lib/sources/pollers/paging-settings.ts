@@ -67,7 +67,16 @@ const token = {
 
 export const paging = z
   .discriminatedUnion('type', [
-    z.strictObject({ type: z.literal('none') }).meta({ title: 'One page' }),
+    z
+      .strictObject({
+        type: z.literal('none'),
+        ignoreMore: z.boolean().default(false).meta({
+          title: 'Read this page only, even if the list goes on',
+          description: 'Otherwise a page that may hide items is a failure.',
+          advanced: true,
+        }),
+      })
+      .meta({ title: 'One page' }),
     z
       .strictObject({
         type: z.literal('index'),
@@ -104,8 +113,10 @@ export const paging = z
       .meta({ title: 'Next link' }),
     z.strictObject({ type: z.literal('linkHeader'), atEnd }).meta({ title: 'Link header' }),
   ])
-  .default({ type: 'none' })
+  .prefault({ type: 'none' })
 export type Paging = z.output<typeof paging>
+
+export const CURSOR_SLOT = '{cursor}'
 
 const cursorFields = {
   path: valuePath.meta({ title: 'Cursor path', description: 'In each item.', placeholder: '$.updatedAt' }),
@@ -114,6 +125,16 @@ const cursorFields = {
     description: 'Such as "since". Without one, Millrace reads everything and leaves out what is older.',
     placeholder: 'None',
   }),
+  template: z
+    .string()
+    .max(2000)
+    .includes(CURSOR_SLOT, `Put ${CURSOR_SLOT} where the value goes`)
+    .optional()
+    .meta({
+      title: 'Cursor template',
+      description: `For a parameter that takes a filter, such as: Modified ge ${CURSOR_SLOT}`,
+      placeholder: 'The value alone',
+    }),
 }
 const lookback = z.number().min(0).max(1e9).optional()
 

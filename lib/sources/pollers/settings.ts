@@ -208,6 +208,11 @@ function conflicts(settings: PollerSettings): Record<string, string | false | un
       'atEnd' in paging &&
       paging.atEnd === 'resume' &&
       'With a cursor, each poll starts over from it',
+    'incremental.param':
+      hasCursor &&
+      incremental.template &&
+      !incremental.param &&
+      'Name the parameter that is sent the template',
     'incremental.type':
       hasCursor && paging.type === 'index' && 'The index is the cursor already. Choose none',
   }

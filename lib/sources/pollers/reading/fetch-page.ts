@@ -6,6 +6,7 @@ import { FetchFailure, outboundFetch } from '@/lib/platform/outbound-fetch'
 import { isHeaderText } from '@/lib/platform/outbound-fields'
 import { storableJson } from '@/lib/platform/postgres'
 import { PollFailure } from '@/lib/sources/pollers/failure'
+import { CURSOR_SLOT } from '@/lib/sources/pollers/paging-settings'
 import { sendMark } from './marks'
 import type { Plan } from './plan'
 import type { Position } from './position'
@@ -73,9 +74,12 @@ function parametersFor(plan: Plan, position: Position): Parameter[] {
   if (paging.type === 'token' && !paging.sendAsHeader && page !== undefined)
     parameters.push({ name: paging.param, text: page, isNumber: false })
   if (limitParam) addNumber(limitParam, itemLimit)
-  const { floor } = position
-  if (cursor?.param && floor !== undefined)
-    parameters.push({ name: cursor.param, ...sendMark(cursor, floor) })
+  const from = position.probe ?? position.floor
+  if (cursor?.param && from !== undefined) {
+    const sent = sendMark(cursor, from)
+    const text = cursor.template?.replaceAll(CURSOR_SLOT, sent.text)
+    parameters.push({ name: cursor.param, ...(text ? { text, isNumber: false } : sent) })
+  }
   return parameters
 }
 
@@ -117,7 +121,9 @@ export async function fetchPage(
     })
     return { status, headers, url, redact, askedAt, bytes: await bytes() }
   } catch (error) {
-    throw error instanceof FetchFailure ? new PollFailure(error.message) : error
+    throw error instanceof FetchFailure
+      ? new PollFailure(error.message, { retryAfterMs: error.retryAfterMs })
+      : error
   }
 }
 

@@ -25,9 +25,12 @@ export interface Item {
 export interface Taken {
   /** Those that may be new. */
   items: Item[]
-  /** The highest mark, and whether the marks never fell. */
+  /** The highest mark, and the lowest. */
   high: Big | undefined
+  low: Big | undefined
+  /** Whether the marks never fell, and whether they never rose. */
   ascending: boolean
+  descending: boolean
 }
 
 /** Checks a page's items from place `from` on, and gives each its key, index and fingerprint. */
@@ -38,7 +41,7 @@ export async function takeItems(
   from: number,
 ): Promise<Taken> {
   const { paging, cursor } = plan
-  const taken: Taken = { items: [], high: undefined, ascending: true }
+  const taken: Taken = { items: [], high: undefined, low: undefined, ascending: true, descending: true }
   const { floor } = position
   const fingerprints = new Map<string, Buffer[]>()
   let lastIndex = paging.type === 'index' ? BigInt(position.page ?? -1) : 0n
@@ -66,6 +69,8 @@ export async function takeItems(
       if (!mark) throw fault(place, `has no ${wanted} at ${cursor.path}`)
       if (taken.high?.gt(mark)) taken.ascending = false
       else taken.high = mark
+      if (taken.low?.lt(mark)) taken.descending = false
+      else taken.low = mark
       if (floor !== undefined && mark.lt(floor)) continue
       item.mark = mark.toFixed()
     }

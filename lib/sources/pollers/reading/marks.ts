@@ -30,6 +30,12 @@ export function sendMark(cursor: Incremental, mark: string): { text: string; isN
   return { text: { iso: `${local}Z`, local, date: local.slice(0, 10) }[cursor.format], isNumber: false }
 }
 
+/** The least that must be added to a mark for the API to be sent a later one. */
+export function stepOf(cursor: Incremental): number {
+  if (cursor.type === 'number' || cursor.format === 'milliseconds') return 1
+  return cursor.format === 'date' ? 86_400_000 : 1000
+}
+
 /** Without paging, all of the lookback must fit on one page, so its default is short. */
 export function lookBack(cursor: Incremental, mark: string, isPaged: boolean): string {
   const span =

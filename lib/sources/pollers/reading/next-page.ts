@@ -8,6 +8,7 @@ import type { Position } from './position'
 
 const MAX_ADDRESS_LENGTH = 16_000
 const RECENT_PAGES = 16
+const COUNTER = /[?&](offset|(\$|%24)?skip|start(_?at)?|page)=\d+(&|$)/i
 
 /** The offset, page number, token or link that this page leads on to, if any. */
 export function nextPage(
@@ -35,6 +36,10 @@ export function nextPage(
       return undefined
   }
 }
+
+/** Whether a link only counts on. Some APIs give such a link even past the end of their list. */
+export const countsOn = ({ paging }: Plan, next: string | undefined): boolean =>
+  (paging.type === 'nextLink' || paging.type === 'linkHeader') && COUNTER.test(next ?? '')
 
 export function nextInLinkHeader({ headers: { link } }: Answer): string | undefined {
   try {

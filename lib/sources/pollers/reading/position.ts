@@ -21,22 +21,41 @@ export interface Position {
   /** When this sweep began, and the highest mark in it. */
   began?: number
   high?: string
+  /** This sweep published something that calls for another; see `Step.ifFound`. */
+  found?: boolean
+  /** Without paging: this request looks past the cursor, to see whether the API holds anything there. */
+  probe?: string
 
   /** Finished sweeps. */
   sweeps?: number
   cursor?: string
   /** Items below this mark are old. It never falls, because their fingerprints are forgotten. */
   floor?: string
-  /** Becomes the cursor when this second sweep is through. */
+  /** Becomes the cursor when a further sweep finds nothing that was missed. */
   unconfirmed?: string
+  /** Sweeps in a row that were made to check the one before. */
+  rereads?: number
+  /** Without paging: the most items that a page has had, which may be all that the API gives at once. */
+  largest?: number
+  /** Without paging: a probe saw items past the cursor, so the next page must bring some. */
+  expectsMore?: boolean
 }
 
 /** What outlasts a sweep. */
-export const atFirstPage = ({ sweeps, cursor, floor, unconfirmed }: Position): Position => ({
+export const atFirstPage = ({
   sweeps,
   cursor,
   floor,
   unconfirmed,
+  rereads,
+  largest,
+}: Position): Position => ({
+  sweeps,
+  cursor,
+  floor,
+  unconfirmed,
+  rereads,
+  largest,
 })
 
 /** Empty at the beginning. */

@@ -2,15 +2,17 @@ import { PollFailure } from '@/lib/sources/pollers/failure'
 import { type Answer, circumstancesOf, refuseStatus } from './fetch-page'
 import { type Item, takeItems } from './items'
 import { later } from './marks'
-import { digestOf, nextPage, refuseCircle, trailWith } from './next-page'
+import { countsOn, digestOf, nextPage, refuseCircle, trailWith } from './next-page'
 import type { RawItem } from './page-reader'
 import { IN_PAGE, type Plan } from './plan'
 import type { Position } from './position'
-import { endSweep, markForNow, refuseOverflow } from './sweep'
+import { endSweep, markForNow } from './sweep'
+import { afterProbe, probeAfter, refuseHiddenItems, signOfMore } from './unpaged'
 
 const NO_ERROR = /^(false|0|\[\s*\]|\{\s*\}|)$/
 /** Some APIs have empty pages amid their items, and others give every empty page a new token. */
 const EMPTY_PAGES_AT_ONCE = 20
+const EMPTY_PAGES_THAT_END_A_COUNT = 3
 
 /** What one page comes to. Its items and its position commit together. */
 export interface Step {
@@ -22,6 +24,8 @@ export interface Step {
   next: 'page' | 'sweep' | 'wait'
   /** Fingerprints below this mark will not be met again. */
   forgetBelow?: string | undefined
+  /** At the end of a sweep: where to go on at once instead, forgetting nothing, if the sweep had a find. */
+  ifFound?: Position | undefined
 }
 
 /** Throws a `PollFailure` unless the whole answer is in order. */
@@ -66,6 +70,14 @@ async function stepThroughList(
   let next = nextPage(plan, before, answer, raw, texts)
   // An empty page that points to itself is how several APIs say that there is no more.
   if ((raw.length === 0 && next === before.page) || (hasMore === false && !plan.resumes)) next = undefined
+  const empties = raw.length > 0 ? 0 : (before.empties ?? 0) + 1
+  if (empties > 0 && !hasMore && countsOn(plan, next)) {
+    if (plan.resumes)
+      throw new PollFailure(
+        'The next link counts on past the end of the list, so going on from there would skip new items. Page by offset, or let the poller start over after the last page',
+      )
+    if (empties >= EMPTY_PAGES_THAT_END_A_COUNT) next = undefined
+  }
   refuseCircle(before, digest, next)
   if (hasMore && next === undefined)
     throw new PollFailure(
@@ -75,21 +87,26 @@ async function stepThroughList(
   const taken = await takeItems(plan, before, raw, alreadyTaken(before, raw))
   const { items } = taken
   const position = { ...before }
+  if (plan.watchesForMore) {
+    if (before.probe !== undefined) return { items: [], repeats: 0, ...afterProbe(before, taken) }
+    refuseHiddenItems(plan, before, raw.length, taken, signOfMore(plan, answer, texts, raw.length))
+    if (plan.cursor) position.largest = Math.max(before.largest ?? 0, raw.length)
+  }
   if (plan.cursor) {
     position.began ??= answer.askedAt
     if (taken.high) position.high = later(before.high, taken.high.toFixed())
-    refuseOverflow(plan, position, raw.length, taken)
   } else if (plan.remembers) {
     const mark = markForNow(plan, before, answer.askedAt)
     for (const item of items) item.mark = mark
   }
   const step = { items, repeats: raw.length - items.length }
 
+  const probe = plan.watchesForMore && probeAfter(plan, position, raw.length, taken)
+  if (probe) return { ...step, position: probe, next: 'page' }
   if (next === undefined) {
     if (plan.resumes && !plan.remembers && raw.length > 0) position.taken = { count: raw.length, digest }
     return { ...step, ...endSweep(plan, position, raw.length, answer.askedAt) }
   }
-  const empties = raw.length > 0 ? 0 : (before.empties ?? 0) + 1
   const goesOn = hasMore !== false && empties <= (plan.resumes && !hasMore ? 0 : EMPTY_PAGES_AT_ONCE)
   Object.assign(position, {
     page: next,

@@ -1,7 +1,6 @@
 // What the end of a list does to the cursor, and to the fingerprints that are kept.
 import Big from 'big.js'
-import { PollFailure } from '@/lib/sources/pollers/failure'
-import type { Taken } from './items'
+import type { Item } from './items'
 import { later, lookBack } from './marks'
 import type { Plan } from './plan'
 import { atFirstPage, type Position } from './position'
@@ -9,10 +8,12 @@ import type { Step } from './step'
 
 const DAY_MS = 86_400_000
 const DAYS_AN_IDENTITY_IS_KEPT = 30
+/** Items that differ at each request would otherwise be read again without end. */
+const MOST_REREADS = 3
 
 /**
  * Without a cursor, a fingerprint is marked with when it was last met. That of a whole item goes
- * with the first sweep that lacks it, so that an item that changes and changes back is new again.
+ * once the list lacks it, so that an item that changes and changes back is new again.
  */
 export const markForNow = ({ idPath }: Plan, { sweeps = 0 }: Position, now: number): string =>
   String(idPath ? Math.floor(now / DAY_MS) : sweeps)
@@ -22,13 +23,21 @@ export function endSweep(
   position: Position,
   onLastPage: number,
   now: number,
-): Pick<Step, 'position' | 'next' | 'forgetBelow'> {
-  if (plan.cursor) return advanceCursor(plan, position, (position.pages ?? 0) + Math.sign(onLastPage))
+): Pick<Step, 'position' | 'next' | 'forgetBelow' | 'ifFound'> {
+  // An item that changes or goes during a sweep can shift another onto a page that was read. Links
+  // and tokens are no proof against that, since many stand for an offset.
+  const mayHaveMissed = (position.pages ?? 0) + Math.sign(onLastPage) > 1
+  if (plan.cursor) return advanceCursor(plan, position, mayHaveMissed)
   // A list that comes back empty for a moment must not make everything new again.
   const sawItems = (position.read ?? 0) + onLastPage > 0
-  const oldest = Number(markForNow(plan, position, now)) - (plan.idPath ? DAYS_AN_IDENTITY_IS_KEPT : 0)
+  const kept = plan.idPath ? DAYS_AN_IDENTITY_IS_KEPT : Number(mayHaveMissed)
+  const oldest = Number(markForNow(plan, position, now)) - kept
+  const sweeps = (position.sweeps ?? 0) + 1
+  // It takes two sweeps to show that a changed item's earlier form has gone, before it can change back.
+  const rereads = mayHaveMissed && !plan.resumes && !plan.idPath && !position.rereads
   return {
-    position: plan.resumes ? position : { sweeps: (position.sweeps ?? 0) + 1 },
+    position: plan.resumes ? position : { sweeps },
+    ifFound: rereads ? { sweeps, rereads: 1 } : undefined,
     next: 'wait',
     forgetBelow: plan.remembers && sawItems ? String(oldest) : undefined,
   }
@@ -39,39 +48,31 @@ function reached({ cursor }: Plan, { high, began = 0 }: Position): string | unde
   return high !== undefined && cursor?.type === 'timestamp' ? String(Math.min(Number(high), began)) : high
 }
 
-const rises = (mark: string | undefined, { cursor }: Position): mark is string =>
+export const rises = (mark: string | undefined, { cursor }: Position): mark is string =>
   mark !== undefined && (cursor === undefined || new Big(mark).gt(cursor))
 
-function advanceCursor(plan: Plan, position: Position, pages: number): ReturnType<typeof endSweep> {
+function advanceCursor(plan: Plan, position: Position, mayHaveMissed: boolean): ReturnType<typeof endSweep> {
   const { paging, cursor } = plan
-  const start = { ...atFirstPage(position), unconfirmed: undefined }
+  const start = { ...atFirstPage(position), unconfirmed: undefined, rereads: undefined }
   const mark = position.unconfirmed ?? reached(plan, position)
   if (!cursor || !rises(mark, position)) return { position: start, next: 'wait' }
 
-  // An item that changes during a sweep can shift another onto a page that was read, or land there itself.
-  const mayHaveMissed =
-    pages > 1 && (cursor.type === 'number' || paging.type === 'offset' || paging.type === 'page')
-  if (mayHaveMissed && position.unconfirmed === undefined)
-    return { position: { ...start, unconfirmed: mark }, next: 'sweep' }
+  const rereads = (position.rereads ?? 0) + 1
+  const again =
+    mayHaveMissed && rereads <= MOST_REREADS ? { ...start, unconfirmed: mark, rereads } : undefined
+  if (again && position.unconfirmed === undefined) return { position: again, next: 'sweep' }
 
   const floor = later(position.floor, lookBack(cursor, mark, paging.type !== 'none'))
   // Without paging, the cursor is what leads to the next page.
   const leadsOn = paging.type === 'none' && cursor.param !== undefined && mark === position.high
-  return { position: { ...start, cursor: mark, floor }, next: leadsOn ? 'sweep' : 'wait', forgetBelow: floor }
+  return {
+    position: { ...start, cursor: mark, floor },
+    next: leadsOn ? 'sweep' : 'wait',
+    forgetBelow: floor,
+    ifFound: again,
+  }
 }
 
-/** Without paging, a full page may hide items that the cursor would pass or never reach. */
-export function refuseOverflow(
-  plan: Plan,
-  position: Position,
-  count: number,
-  { items, ascending }: Taken,
-): void {
-  if (plan.paging.type !== 'none' || !plan.limitParam || count < plan.itemLimit) return
-  if (ascending ? rises(position.high, position) : items.length < count) return
-  throw new PollFailure(
-    ascending
-      ? 'The page is full of items that are known, so the cursor cannot get past them. Set up paging, ask for more items a page, or shorten the lookback'
-      : 'The page is full and not sorted from old to new, so older items may be missing from it. Set up paging, or have the API sort it',
-  )
-}
+/** Whether publishing this item calls for another sweep: with a cursor, because the one before missed it. */
+export const isFind = ({ cursor, resumes }: Plan, { unconfirmed }: Position, { mark }: Item): boolean =>
+  cursor ? unconfirmed !== undefined && new Big(unconfirmed).gte(mark ?? 0) : !resumes

@@ -5,8 +5,9 @@ import { type Sql, transaction } from '@/lib/platform/postgres'
 import type { Runtime } from '@/lib/platform/runtime'
 import type { Item } from '@/lib/sources/pollers/reading/items'
 import type { Plan } from '@/lib/sources/pollers/reading/plan'
-import { cursorText } from '@/lib/sources/pollers/reading/position'
+import { cursorText, type Position } from '@/lib/sources/pollers/reading/position'
 import type { Step } from '@/lib/sources/pollers/reading/step'
+import { isFind } from '@/lib/sources/pollers/reading/sweep'
 import { type Claim, LeaseOver } from './leases'
 import {
   fenceOf,
@@ -32,6 +33,9 @@ export class Committer {
   /** Failures in a row. A page of repeats does not end them, or a later page could fail for ever. */
   errors: number
   isRecorded = false
+  /** The sweep that has ended is to be followed by another at once. */
+  rereads = false
+  private found: boolean
   private waiting: Step[] = []
   private waitingShare = 0
   private underWay: Promise<void> | undefined
@@ -48,6 +52,7 @@ export class Committer {
     const counts = { pages: 0, items: 0, repeats: 0, ranges: [] }
     this.record = { startedAt: new Date(), cursorBefore: cursor, cursorAfter: cursor, ...counts }
     this.errors = claim.errors
+    this.found = claim.position.found === true
   }
 
   /** Resolves when there is room for another page. */
@@ -94,8 +99,10 @@ export class Committer {
 
   private async commit(steps: Step[]): Promise<void> {
     const { claim, plan, runtime } = this
-    const { position, next, forgetBelow } = steps.at(-1) as Step
-    const record = { ...this.record, cursorAfter: cursorText(plan, position).slice(0, SHOWN_CURSOR_LENGTH) }
+    const last = steps.at(-1) as Step
+    const { next, forgetBelow, ifFound } = last
+    let { position } = last
+    const record = { ...this.record }
     const given = steps.flatMap(({ items }) => items)
     const isUnchanged =
       position === claim.position || isDeepStrictEqual(JSON.parse(JSON.stringify(position)), claim.position)
@@ -108,7 +115,11 @@ export class Committer {
       await transaction(runtime.sql, async (sql) => {
         if ((await lockPoller(sql, ...fenceOf(claim))).length === 0) throw new LeaseOver()
         for (const slice of slicesOf(given)) added += await this.publish(sql, slice, record)
-        if (forgetBelow !== undefined) await forgetItems(sql, claim.id, forgetBelow)
+        this.rereads = this.found && ifFound !== undefined
+        if (this.rereads) position = ifFound as Position
+        else if (this.found && position.page !== undefined) position = { ...position, found: true }
+        record.cursorAfter = cursorText(plan, position).slice(0, SHOWN_CURSOR_LENGTH)
+        if (forgetBelow !== undefined && !this.rereads) await forgetItems(sql, claim.id, forgetBelow)
         await savePosition(sql, ...fenceOf(claim), position, added, recovers())
         if (record.items > 0) await savePoll(sql, claim, record, !this.isRecorded)
       })
@@ -125,6 +136,7 @@ export class Committer {
     const items = this.plan.remembers ? await keepNew(sql, id, given) : given
     record.repeats += given.length - items.length
     if (items.length === 0) return 0
+    this.found ||= items.some((item) => isFind(this.plan, this.claim.position, item))
     const poll = String(epoch)
     const messages = items.map(
       ({ key, body, index }): NewMessage => ({

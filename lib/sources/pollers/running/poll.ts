@@ -96,6 +96,7 @@ class Poll {
       if (step.next === 'sweep') return { waitMs: 0 }
       if (step.next === 'wait') {
         await committer.flush()
+        if (committer.rereads) return { waitMs: 0 }
         const now = lease.now()
         const waitMs = waitAfterEnd(this.timing, now, retryAfterMs(answer.headers))
         return { waitMs, at: plan.cron ? new Date(now + waitMs) : undefined }

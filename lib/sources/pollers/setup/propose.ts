@@ -9,7 +9,7 @@ const LIST = /^(items|data|results?|records|values?|elements|entries|rows|conten
 const NEXT = /next|continuation|endcursor|^(cursor|after|scroll_?id)$/i
 const HAS_MORE = /^(has_?more|has_?next(_?page)?|more)$/i
 const PAGE_SIZE = /^(limit|per_?page|page_?size|size|max_?results|rows|\$?top|count)$/i
-const OFFSET = /^(offset|\$?skip|start_?at)$/i
+const OFFSET = /^(offset|\$?skip|start(_?at)?)$/i
 const PAGE_NUMBER = /^(page|page_?(number|no)|current_?page)$/i
 const CHANGED = /updated|modified|changed|edited/i
 const ARRIVED = /created|timestamp|^time$|occurred/i
@@ -78,7 +78,11 @@ export function propose(sample: Sample): Record<string, unknown> | undefined {
   const query = [...new URL(sample.url).searchParams]
   const inQuery = (name: RegExp) => query.find(([given]) => name.test(given))
   const index = field(/^index$/i, Number.isInteger)
-  const paging = proposePaging(sample, values, inQuery) ?? (index && { type: 'index', path: index.path })
+  const id = field(/^(_?id|uuid|key)$/i, (value) => ['string', 'number'].includes(typeof value))
+  const paging =
+    proposePaging(sample, values, inQuery) ??
+    (index && { type: 'index', path: index.path }) ??
+    pagingByConvention(values, list, id)
   const isTime = (value: unknown) => typeof value === 'string' && ISO_TIME.test(value)
   // A time of arrival would hide later changes, so it serves only where the URL filters by time.
   const time = field(CHANGED, isTime) ?? (inQuery(SINCE) && field(ARRIVED, isTime))
@@ -93,7 +97,7 @@ export function propose(sample: Sample): Record<string, unknown> | undefined {
   return {
     preset: 'none',
     itemsPath: hasNodes ? `${list.path}[*].node` : list.path,
-    keyPath: field(/^(_?id|uuid|key)$/i, (value) => ['string', 'number'].includes(typeof value))?.path,
+    keyPath: id?.path,
     paging: paging ?? { type: 'none' },
     incremental: cursor
       ? { type: time ? 'timestamp' : 'number', path: cursor.path, param: hasStart ? sinceParam : undefined }
@@ -128,7 +132,11 @@ function proposePaging(
 
   const named = (name: RegExp): [string, unknown] | undefined => {
     const found = values.find((each) => name.test(each.name) && Number.isInteger(each.value))
-    return inQuery(name) ?? (found && [found.name.replace(/^current_?page$/i, 'page'), found.value])
+    const given = inQuery(name)
+    return (
+      (given && /^\d+$/.test(given[1]) ? given : undefined) ??
+      (found && [found.name.replace(/^current_?page$/i, 'page'), found.value])
+    )
   }
   const [offset] = named(OFFSET) ?? []
   if (offset) return { type: 'offset', param: offset, hasMorePath }
@@ -136,6 +144,20 @@ function proposePaging(
   return page
     ? { type: 'page', param: page, firstPage: Number(number) === 0 ? 0 : 1, hasMorePath }
     : undefined
+}
+
+/** For pages that do not show how the next is asked for, but whose shape tells. */
+function pagingByConvention(values: Found[], list: Found, id: Found | undefined) {
+  const at = (path: string) => values.find((each) => each.path === path)?.value
+  if (list.path === '$.result.results' && at('$.success') === true) return { type: 'offset', param: 'start' }
+  if (!id || at('$.object') !== 'list' || typeof at('$.has_more') !== 'boolean') return undefined
+  return {
+    type: 'token',
+    from: 'lastItem',
+    path: id.path,
+    param: 'starting_after',
+    hasMorePath: '$.has_more',
+  }
 }
 
 /** nextPageToken is sent as pageToken, and next_cursor as cursor. */

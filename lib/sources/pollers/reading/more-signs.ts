@@ -1,0 +1,45 @@
+// How APIs say that a page is not the whole list.
+import { EVERY, plainSteps } from '@/lib/platform/json-path'
+
+const NAMES = {
+  flag: ['has_more', 'hasMore', 'hasNextPage', 'has_next'],
+  next: [
+    'next',
+    'next_page',
+    'nextPage',
+    'nextLink',
+    'nextPageToken',
+    'next_cursor',
+    'nextCursor',
+    '@odata.nextLink',
+  ],
+  total: ['count', 'total', 'total_count', 'totalCount', 'totalResults', 'totalElements', '@odata.count'],
+}
+const HOLDERS = ['meta', 'links', '_links', 'paging', 'pagination', 'pageInfo', 'response_metadata']
+
+const SAYS_MORE = {
+  flag: (text: string) => text === 'true',
+  next: (text: string) => !/^(false|0|-1|\{\s*\}|)$/.test(text),
+  total: (text: string, count: number) => Number(text) > count,
+}
+
+export interface Sign {
+  path: string
+  saysMore(text: string, count: number): boolean
+}
+
+/** The places to look at: beside the list, and in the usual holders beside it. */
+export function signPaths(itemsPath: string): Sign[] {
+  const steps = plainSteps(itemsPath) ?? []
+  const list = steps.includes(EVERY) ? steps.slice(0, steps.indexOf(EVERY)) : steps
+  if (list.length === 0) return []
+  const pathTo = (...names: string[]) =>
+    `$${[...list.slice(0, -1), ...names].map((step) => `[${JSON.stringify(step)}]`).join('')}`
+  return [[], ...HOLDERS.map((holder) => [holder])].flatMap((holder) =>
+    Object.entries(SAYS_MORE).flatMap(([kind, saysMore]) =>
+      NAMES[kind as keyof typeof NAMES]
+        .filter((name) => (holder[0] ?? name) !== list.at(-1))
+        .map((name) => ({ path: pathTo(...holder, name), saysMore })),
+    ),
+  )
+}
