@@ -2,6 +2,7 @@
 
 import dynamic from 'next/dynamic'
 import { useApi } from '@/components/api/hooks'
+import { DemoNotice } from '@/components/demo/demo'
 import { SubscriptionList } from '@/components/subscriptions/subscription-list'
 import { counted, formatCount, formatRate } from '@/components/ui/format'
 import { Page, Stats } from '@/components/ui/page'
@@ -26,6 +27,7 @@ export function OverviewPage() {
           ) : (
             <>
               <Attention {...attention} />
+              <DemoNotice />
               <Stats
                 items={[
                   {

@@ -1,5 +1,6 @@
 import { Cable, Library, type LucideIcon, RadioTower, Sheet } from 'lucide-react'
 import Link from 'next/link'
+import { StartDemoButton } from '@/components/demo/demo'
 import { NewTopicButton } from '@/components/topics/topics-page'
 import { Card } from '@/components/ui/page'
 import { EmptyState } from '@/components/ui/states'
@@ -14,9 +15,17 @@ const SOURCES: [icon: LucideIcon, title: string, help: string, href: string][] =
 export function Welcome() {
   return (
     <Card>
-      <EmptyState title="Nothing flows yet" action={<NewTopicButton />}>
+      <EmptyState
+        title="Nothing flows yet"
+        action={
+          <>
+            <NewTopicButton />
+            <StartDemoButton />
+          </>
+        }
+      >
         Create a topic and publish to it, or start from a source below. Then subscribe an endpoint, and its
-        progress will show here.
+        progress will show here. The demo fills the console with made-up data, and goes again with one button.
       </EmptyState>
       <ul className="grid gap-3 border-t p-4 sm:grid-cols-2 xl:grid-cols-4">
         {SOURCES.map(([Icon, title, help, href]) => (

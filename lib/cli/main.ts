@@ -4,6 +4,7 @@ import { codeOf, Problem } from '@/lib/platform/problem'
 import { version } from '@/package.json'
 import { adminCommand } from './admin'
 import { datasetCommand } from './dataset'
+import { demoCommand } from './demo'
 import { importCommand } from './import'
 import { kbartCommand } from './kbart'
 import { remoteCommands } from './remote-commands'
@@ -14,6 +15,7 @@ const program = new Command('millrace').version(version)
 
 for (const command of [
   ...serverCommands,
+  demoCommand,
   adminCommand,
   ...remoteCommands,
   kbartCommand,

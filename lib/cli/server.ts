@@ -5,9 +5,10 @@ const start = new Command('start')
   .addOption(
     new Option('--role <role>', 'run one part only').choices(['all', 'web', 'worker']).default('all'),
   )
-  .action(async ({ role }) => {
+  .option('--demo', 'set up sample sources and consumers on loopback')
+  .action(async ({ role, demo = false }) => {
     Object.assign(process.env, { NODE_ENV: 'production', NEXT_TELEMETRY_DISABLED: '1' })
-    await (await import('@/lib/server/start')).runServer(role)
+    await (await import('@/lib/server/start')).runServer(role, demo)
     // Next.js leaves timers running.
     process.exit()
   })

@@ -1,4 +1,6 @@
 import { isIPv6 } from 'node:net'
+import { hosting } from '@/lib/demo/hosting'
+import { hasDemo } from '@/lib/demo/record'
 import { logger } from '@/lib/platform/logger'
 import { Problem } from '@/lib/platform/problem'
 import { readSettings, type Settings } from '@/lib/platform/settings'
@@ -11,13 +13,15 @@ import { WorkerProcess } from './worker-process'
 export type Role = 'all' | 'web' | 'worker'
 
 /** Runs Millrace until a signal stops it. */
-export async function runServer(role: Role): Promise<void> {
+export async function runServer(role: Role, withDemo: boolean): Promise<void> {
   // Ctrl-C arrives twice, from the terminal and from npm, so a second signal must not end the process.
   const signalled = new Promise((resolve) => {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve)
   })
   const settings = readSettings()
   logger.level = settings.logLevel
+  if (role !== 'all' && withDemo)
+    throw new Problem(500, 'The demo runs on loopback, in one process with its worker. Leave out --role.')
   if (role !== 'all' && ownsServers(settings)) {
     throw new Problem(
       500,
@@ -26,13 +30,17 @@ export async function runServer(role: Role): Promise<void> {
   }
   await undoing(async (onStop) => {
     if (role === 'worker') await (await import('./worker-role')).startWorkerRole(settings, onStop)
-    else await startWeb(settings, role === 'all', onStop)
+    else await startWeb(settings, { withWorker: role === 'all', withDemo }, onStop)
     await signalled
     console.error('Stopping…')
   })
 }
 
-async function startWeb(settings: Settings, withWorker: boolean, onStop: OnStop): Promise<void> {
+async function startWeb(
+  settings: Settings,
+  { withWorker, withDemo }: { withWorker: boolean; withDemo: boolean },
+  onStop: OnStop,
+): Promise<void> {
   const { dataDir, host } = settings
   if (ownsServers(settings)) {
     createDataFolder(dataDir)
@@ -46,15 +54,25 @@ async function startWeb(settings: Settings, withWorker: boolean, onStop: OnStop)
 
   const connections = { ...(await openServers(settings, onStop)), encryptionKey: encryptionKeyOf(settings) }
   await migrateDatabase(settings, connections.databaseUrl)
+  hosting.possible = withWorker
+  const stopDemo = () => hosting.stop?.()
+  onStop(stopDemo)
+  const demoRuns =
+    withWorker &&
+    (withDemo || (await hasDemo(connections.databaseUrl))) &&
+    (await (await import('@/lib/demo/resume')).startDemo(connections, withDemo))
   // Loaded only now, so that a refused start is quick.
   const { openWeb } = await import('./web')
   const address = settings.publicUrl ?? localAddress(host, http.port)
   const web = await openWeb({ settings, connections, address, packageRoot, worker })
   onStop(web.close)
+  onStop(stopDemo)
   // Again, since requests and workers must finish before the servers under them stop.
   onStop(stopServing)
   http.serve(web.listener)
 
+  if (demoRuns)
+    console.log('\nThe demo is running. Remove it on the Overview, or with "millrace demo remove".')
   console.log(`\nMillrace is running at ${address}\nData folder: ${dataDir}`)
   if (web.setupToken) console.log(`Create the first admin: ${address}/setup?token=${web.setupToken}`)
   console.log()

@@ -5,6 +5,7 @@ import { accessOperations } from './access'
 import { alertOperations } from './alerts'
 import { datasetOperations } from './datasets'
 import { deadLetterOperations } from './dead-letters'
+import { demoOperations } from './demo'
 import { groupOperations } from './groups'
 import { kafkaSourceOperations } from './kafka-sources'
 import { kbartOperations } from './kbart'
@@ -44,6 +45,7 @@ export const operations = [
   ...alertOperations,
   ...workerOperations,
   ...overviewOperations,
+  ...demoOperations,
   ...accessOperations,
   operation('GET /openapi.json', {
     summary: 'Describe this API',

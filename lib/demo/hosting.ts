@@ -1,0 +1,7 @@
+/** All of the demo that a server holds while there is none. */
+export const hosting: {
+  /** Whether this process has a worker beside it, which can reach its loopback ports. */
+  possible: boolean
+  /** Set while this process serves the demo's simulator and endpoints. */
+  stop?: () => Promise<void>
+} = { possible: false }

@@ -1,0 +1,110 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { z } from 'zod'
+import { deleteTopic, readDeletion } from '@/lib/delivery/delete-topic'
+import { findGroup } from '@/lib/delivery/groups'
+import { deleteGroup, deleteSubscription } from '@/lib/delivery/removal'
+import { audit } from '@/lib/platform/audit'
+import { transaction } from '@/lib/platform/postgres'
+import type { Runtime } from '@/lib/platform/runtime'
+import { deleteScript } from '@/lib/scripts/changes'
+import { viewScript } from '@/lib/scripts/views'
+import { deleteDataset } from '@/lib/sources/datasets/datasets'
+import { deletePoller } from '@/lib/sources/pollers/changes'
+import { unsealSettings } from '@/lib/sources/pollers/stored'
+import { alone, idIfOwn } from './ownership'
+import { DEMO_REMOVED, type DemoRecord, type Kind, readDemo, type removalView } from './record'
+import { AUTHOR, INVOICE_INSTANCE } from './resources'
+import { loopback } from './services'
+
+type Removal = z.output<typeof removalView>
+
+/** Removes it, or else answers why it stays. */
+type Remover = (
+  runtime: Runtime,
+  own: { name: string; id: string },
+  demo: DemoRecord,
+) => Promise<string | undefined>
+
+const REMOVERS: Record<Kind, Remover> = {
+  async package(runtime, { id }) {
+    const { packageId, fileName } = await runtime.db.kbartUpload.findUniqueOrThrow({ where: { id } })
+    const where = { packageId, kind: 'version', uploadedBy: { not: AUTHOR } } as const
+    if (await runtime.db.kbartUpload.count({ where })) return 'You have uploaded a file to it.'
+    while (!(await deleteUploads(runtime, packageId, fileName))) await sleep(100)
+  },
+  async dataset(runtime, { name, id }) {
+    const where = { datasetId: Number(id), name: { not: INVOICE_INSTANCE } }
+    if (await runtime.db.datasetInstance.count({ where })) return 'You have added a file to it.'
+    await deleteDataset(runtime, name)
+  },
+  async poller(runtime, { name }, { simulatorPort }) {
+    const { sealedSettings } = await runtime.db.poller.findUniqueOrThrow({ where: { name } })
+    const { origin } = new URL(unsealSettings(runtime, sealedSettings).url)
+    if (origin !== loopback(simulatorPort)) return 'You have given it another address.'
+    await deletePoller(runtime, name)
+  },
+  subscription: (runtime, { id }) => deleteSubscription(runtime, Number(id), true).then(() => undefined),
+  async group(runtime, { name, id }) {
+    if ((await findGroup(runtime, name)).subscriptions.length > 0) return 'It has a subscription of yours.'
+    await deleteGroup(runtime, Number(id), false)
+  },
+  async script(runtime, { name }) {
+    if ((await viewScript(runtime.sql, name)).usedBy.length > 0) return 'A subscription of yours runs it.'
+    await deleteScript(runtime, name)
+  },
+  async topic(runtime, { name }) {
+    const { subscriptions, writers } = await readDeletion(runtime, name)
+    if (subscriptions.length > 0) return 'A subscription of yours reads it.'
+    const sources = await runtime.sql.query(
+      `SELECT FROM poller WHERE topic = $1 UNION ALL SELECT FROM dataset WHERE topic = $1 AND name IS NOT NULL
+       UNION ALL SELECT FROM kafka_source WHERE topic = $1
+       UNION ALL SELECT FROM kbart_upload WHERE $1 IN (topic, error_topic) LIMIT 1`,
+      [name],
+    )
+    if (writers.length > 0 || sources.rowCount) return 'Something of yours writes to it.'
+    await deleteTopic(runtime, name, true)
+  },
+}
+
+/** False while a worker is reading one of them, since that would create its topics again. */
+function deleteUploads({ sql: pool }: Runtime, packageId: string, resource: string): Promise<boolean> {
+  return transaction(pool, async (sql) => {
+    const { rows } = await sql.query<{ busy: boolean }>(
+      `SELECT status = 'checking' AND lease_until > now() AS busy FROM kbart_upload WHERE package_id = $1 FOR UPDATE`,
+      [packageId],
+    )
+    if (rows.some(({ busy }) => busy)) return false
+    await sql.query(
+      `WITH gone AS (DELETE FROM kbart_upload WHERE package_id = $1 RETURNING file_id)
+       DELETE FROM stored_file WHERE id IN (SELECT file_id FROM gone)`,
+      [packageId],
+    )
+    await audit(sql, { action: 'kbart.delete', resource, before: { uploads: rows.length } })
+    return true
+  })
+}
+
+export const removeDemo = (runtime: Runtime) => alone(runtime, () => clearAway(runtime))
+
+/** Goes newest first, so whatever still uses a resource when its turn comes is not the demo's. */
+export async function clearAway(runtime: Runtime): Promise<Removal> {
+  const { db, sql, hints } = runtime
+  const removal: Removal = { removed: [], kept: [] }
+  const demo = await readDemo(sql)
+  if (!demo) return removal
+  await db.demo.updateMany({ data: { ready: false } })
+  for (const made of demo.made.toReversed()) {
+    const id = await idIfOwn(sql, made)
+    if (id === undefined) continue
+    const resource = `${made.kind} ${made.name}`
+    const why = await REMOVERS[made.kind](runtime, { name: made.name, id }, demo)
+    if (why) removal.kept.push({ resource, why })
+    else removal.removed.push(resource)
+  }
+  await db.$transaction(async (db) => {
+    await db.demo.deleteMany()
+    await audit(db, { action: 'demo.delete', resource: demo.prefix, before: removal })
+  })
+  hints.send(DEMO_REMOVED, 0)
+  return removal
+}

@@ -1,0 +1,149 @@
+import { Readable } from 'node:stream'
+import type { z } from 'zod'
+import { putGroup } from '@/lib/delivery/groups'
+import { subscriptionSettings } from '@/lib/delivery/settings'
+import { startSubscription } from '@/lib/delivery/start-stop'
+import { findSubscription, putSubscription } from '@/lib/delivery/subscriptions'
+import { topicSettings } from '@/lib/log/topic-settings'
+import { putTopic } from '@/lib/log/topics'
+import type { Runtime } from '@/lib/platform/runtime'
+import { storeFile } from '@/lib/platform/stored-files'
+import { putScript, scriptSettings } from '@/lib/scripts/changes'
+import { putDataset } from '@/lib/sources/datasets/datasets'
+import { keepFile } from '@/lib/sources/datasets/files'
+import { putInstance } from '@/lib/sources/datasets/instances'
+import { datasetSettings, instanceSettings } from '@/lib/sources/datasets/settings'
+import { describeUpload, uploadFields } from '@/lib/sources/kbart/upload-fields'
+import { UPLOAD_QUEUED } from '@/lib/sources/kbart/uploads'
+import { putPoller } from '@/lib/sources/pollers/changes'
+import { pollerSettings } from '@/lib/sources/pollers/settings'
+import type { Made } from './record'
+import { INVOICE_MAPPING, invoiceWorkbook } from './samples/invoices'
+import { titleLists } from './samples/title-lists'
+import { loopback, type Services } from './services'
+
+export interface Resource extends Made {
+  create(runtime: Runtime): Promise<unknown>
+}
+
+export const AUTHOR = 'The demo'
+export const INVOICE_INSTANCE = '2026'
+export const healthyPoller = (prefix: string) => `${prefix}-cases`
+
+// With the high water mark, which holds the poller behind a stopped subscription, this bounds the topics.
+const RETENTION_HOURS = 2
+const HIGH_WATER = 5_000
+
+const DECISIONS = `// Only approved dossiers go on, and without their applicants' numbers.
+if (status.vlaamseCode !== 'Goedgekeurd') return false
+$body = { dossier: dossiernummer, grant: dossiernaam, decision: status.detail }
+return true
+`
+
+/** Everything in the demo, each after what it needs. */
+export function resourcesOf(prefix: string, services: Services): Resource[] {
+  const dossiers = `${prefix}.dossiers`
+  const decisions = `${prefix}.decisions`
+  const titles = `${prefix}.titles`
+  const faults = `${prefix}.title-faults`
+  const invoices = `${prefix}.invoices`
+  const sharedScript = `${prefix}-decisions`
+  const endpoint = (path: string) => ({
+    type: 'http' as const,
+    urls: [loopback(services.endpointPort) + path],
+  })
+  return [
+    topic(dossiers, 'Status changes from a simulated case system', RETENTION_HOURS),
+    topic(decisions, 'The approvals among them, reshaped by a script', RETENTION_HOURS),
+    topic(titles, 'The rows of a KBART package', null),
+    topic(faults, "The package's rejected rows", null),
+    topic(invoices, 'Records from a spreadsheet', null),
+    script(sharedScript, 'Keeps approvals, and leaves out personal data', DECISIONS),
+    ...consumer(`${prefix}-dosis`, 'A simulated DOSIS', dossiers, { sink: services.sink }),
+    ...consumer(`${prefix}-router`, 'Runs a script, and appends to another topic', dossiers, {
+      sink: { type: 'topic', topic: decisions },
+      sharedScript,
+    }),
+    ...consumer(`${prefix}-mailer`, 'A flaky endpoint', decisions, { sink: endpoint('/flaky') }),
+    ...consumer(`${prefix}-catalogue`, 'A steady endpoint', titles, { sink: endpoint('/catalogue') }),
+    ...consumer(`${prefix}-ledger`, 'A steady endpoint', invoices, { sink: endpoint('/ledger') }),
+    poller(healthyPoller(prefix), services.url, dossiers),
+    poller(`${prefix}-broken`, services.failingUrl, dossiers),
+    spreadsheet(`${prefix}-invoices`, invoices),
+    kbartPair(`${prefix}_MillStudies`, titles, faults),
+  ]
+}
+
+const topic = (name: string, description: string, retentionHours: number | null): Resource => ({
+  kind: 'topic',
+  name,
+  create: (runtime) => putTopic(runtime, name, topicSettings.parse({ description, retentionHours })),
+})
+
+const script = (name: string, description: string, source: string): Resource => ({
+  kind: 'script',
+  name,
+  create: (runtime) =>
+    putScript(
+      runtime,
+      { type: 'user', name: AUTHOR },
+      name,
+      scriptSettings.parse({ source, description, basedOn: 0 }),
+    ),
+})
+
+const consumer = (
+  group: string,
+  description: string,
+  topic: string,
+  settings: z.input<typeof subscriptionSettings>,
+): Resource[] => [
+  { kind: 'group', name: group, create: (runtime) => putGroup(runtime, group, { description }) },
+  {
+    kind: 'subscription',
+    name: `${group}/${topic}`,
+    async create(runtime) {
+      await putSubscription(runtime, { group, topic }, subscriptionSettings.parse(settings))
+      await startSubscription(runtime, (await findSubscription(runtime, { group, topic })).id)
+    },
+  },
+]
+
+const poller = (name: string, url: string, topic: string): Resource => ({
+  kind: 'poller',
+  name,
+  create: (runtime) =>
+    putPoller(
+      runtime,
+      name,
+      pollerSettings.parse({ preset: 'dosis', url, topic, delayMs: 2_000, highWater: HIGH_WATER }),
+    ),
+})
+
+const store = ({ sql }: Runtime, bytes: Buffer) => storeFile(sql, Readable.from([bytes]), bytes.length)
+
+const spreadsheet = (name: string, topic: string): Resource => ({
+  kind: 'dataset',
+  name,
+  async create(runtime) {
+    const description = 'Invoices of several rows, merged into one record each'
+    await putDataset(runtime, name, datasetSettings.parse({ description, topic, mapping: INVOICE_MAPPING }))
+    const fileId = await store(runtime, invoiceWorkbook())
+    await keepFile(runtime.sql, { id: fileId, name: 'invoices-2026.xlsx' }, 1)
+    await putInstance(runtime, name, INVOICE_INSTANCE, instanceSettings.parse({ fileId }))
+  },
+})
+
+const kbartPair = (name: string, topic: string, errorTopic: string): Resource => ({
+  kind: 'package',
+  name,
+  async create(runtime) {
+    for (const { date, text } of titleLists()) {
+      const fields = uploadFields.parse({ topic, errorTopic })
+      const described = await describeUpload(runtime, `${name.replace('_', '_Global_')}_${date}.txt`, fields)
+      const fileId = await store(runtime, Buffer.from(text))
+      await runtime.db.kbartUpload.create({ data: { ...described, fileId, uploadedBy: AUTHOR } })
+    }
+    runtime.hints.send(UPLOAD_QUEUED, 0)
+  },
+})

@@ -1,0 +1,131 @@
+import { once } from 'node:events'
+import { createServer } from 'node:http'
+import { expect, inject, onTestFinished, test } from 'vitest'
+import { runCommand } from '../support/command-line.js'
+import { newDatabase, query, startMillrace, useMillrace } from '../support/fixtures.js'
+import { Millrace } from '../support/millrace.js'
+
+const millrace = useMillrace()
+const LISTS = ['topics', 'groups', 'scripts', 'pollers', 'datasets', 'kbart/uploads']
+
+async function namesIn(server) {
+  const lists = await Promise.all(LISTS.map((list) => server.api(`GET /${list}`)))
+  return lists.flatMap(({ items }) => items.map(({ name, fileName }) => name ?? fileName)).sort()
+}
+const progress = (server, group, topic) => () =>
+  server.api(`GET /groups/demo-${group}/subscriptions/demo.${topic}/progress`)
+const answers = (url) =>
+  fetch(url).then(
+    () => true,
+    () => false,
+  )
+
+test('every part of the demo comes to life, and removing it leaves nothing', async () => {
+  expect(await millrace.api('GET /demo')).toEqual({ running: false, prefix: null })
+  for (const _ of [1, 2])
+    expect(await millrace.api('PUT /demo', {})).toEqual({ running: true, prefix: 'demo' })
+
+  await expect
+    .poll(async () => (await progress(millrace, 'dosis', 'dossiers')()).delivered)
+    .toBeGreaterThan(200)
+  expect(await progress(millrace, 'dosis', 'dossiers')()).toMatchObject({ dead: 0 })
+  await expect.poll(() => millrace.api('GET /pollers/demo-broken')).toMatchObject({ state: 'failing' })
+  await expect.poll(progress(millrace, 'mailer', 'decisions')).toMatchObject({ dead: 3, lag: 0 })
+  const [letter] = (await millrace.api('GET /dead-letters')).items
+  const { message } = await millrace.api(`GET /dead-letters/${letter.id}`)
+  expect(Object.keys(JSON.parse(message.body))).toEqual(['dossier', 'grant', 'decision'])
+  await millrace.api('POST /dead-letters/resend', { group: 'demo-mailer' })
+  await expect.poll(progress(millrace, 'mailer', 'decisions')).toMatchObject({ dead: 0, lag: 0 })
+
+  await expect.poll(progress(millrace, 'ledger', 'invoices')).toMatchObject({ delivered: 57 })
+  await expect.poll(progress(millrace, 'catalogue', 'titles')).toMatchObject({ delivered: 37 })
+  await expect
+    .poll(async () => (await millrace.api('GET /kbart/uploads')).items[0])
+    .toMatchObject({ status: 'held', holds: ['removals'], changes: { added: 3, removed: 5, changed: 4 } })
+  expect((await namesIn(millrace)).filter((name) => !name.startsWith('demo'))).toEqual([])
+
+  const { url } = await millrace.api('GET /pollers/demo-cases')
+  expect(await answers(url)).toBe(true)
+  expect((await millrace.api('DELETE /demo')).kept).toEqual([])
+  expect(await namesIn(millrace)).toEqual([])
+  await expect.poll(() => answers(url)).toBe(false)
+  expect(await millrace.api('DELETE /demo')).toEqual({ removed: [], kept: [] })
+})
+
+test("it takes over no name, and leaves the user's resources and what they depend on", async () => {
+  await millrace.api('PUT /topics/demo.titles', { description: 'Mine' })
+  expect(await millrace.api('PUT /demo', {})).toMatchObject({ prefix: 'demo2' })
+  const sink = { type: 'pull' }
+  await millrace.subscribe('demo2.decisions', { sink, sharedScript: 'demo2-decisions' }, { group: 'mine' })
+  await millrace.api('PUT /groups/demo2-ledger/subscriptions/demo.titles', { sink })
+  await millrace.api('DELETE /groups/demo2-mailer?confirm=true')
+  await millrace.api('PUT /groups/demo2-mailer', { description: 'Mine too' })
+
+  const { kept } = await millrace.api('DELETE /demo')
+  expect(kept.map(({ resource }) => resource)).toEqual([
+    'group demo2-ledger',
+    'script demo2-decisions',
+    'topic demo2.decisions',
+  ])
+  expect(await namesIn(millrace)).toEqual([
+    'demo.titles',
+    'demo2-decisions',
+    'demo2-ledger',
+    'demo2-mailer',
+    'demo2.decisions',
+    'mine',
+  ])
+  expect(await millrace.api('GET /topics/demo.titles')).toMatchObject({ description: 'Mine', messages: 0 })
+})
+
+test('it is refused where its alerts would reach somebody', async () => {
+  await millrace.api('PUT /alert-channels/ops', {
+    target: { type: 'webhook', url: `${millrace.url}/isalive` },
+  })
+  const { status, body } = await millrace.request('PUT /demo', {})
+  expect([status, body.detail]).toEqual([409, expect.stringContaining('the channel "ops"')])
+  expect(await millrace.api('GET /demo')).toMatchObject({ running: false })
+})
+
+test('start --demo lives on after a restart that finds its ports taken, until a command removes it', async () => {
+  const env = { DATABASE_URL: await newDatabase(), REDIS_URL: inject('redisUrl') }
+  const first = new Millrace(env)
+  first.command.push('--demo')
+  onTestFinished(() => first.stop())
+  await first.start()
+  await expect.poll(async () => (await progress(first, 'dosis', 'dossiers')()).delivered).toBeGreaterThan(200)
+  await first.stop()
+
+  let strayRequests = 0
+  const [ports] = await query(env.DATABASE_URL, 'SELECT simulator_port, endpoint_port FROM demo')
+  for (const port of Object.values(ports)) {
+    const other = createServer((_, response) => response.end(String(++strayRequests)))
+    await once(other.listen(port, '127.0.0.1'), 'listening')
+    onTestFinished(() => other.close())
+  }
+  const second = await startMillrace(first.env)
+  const { total } = await progress(second, 'dosis', 'dossiers')()
+  await expect
+    .poll(async () => (await progress(second, 'dosis', 'dossiers')()).delivered)
+    .toBeGreaterThan(total)
+  await second.api('POST /dead-letters/resend', { group: 'demo-mailer' })
+  await expect.poll(progress(second, 'mailer', 'decisions')).toMatchObject({ dead: 0, lag: 0 })
+  expect(strayRequests).toBe(0)
+
+  const { url } = await second.api('GET /pollers/demo-cases')
+  const removal = await runCommand(second, ['demo', 'remove'], { env: first.env })
+  expect(removal).toMatchObject({ code: 0, stdout: expect.stringContaining('Removed topic demo.dossiers') })
+  expect(await namesIn(second)).toEqual([])
+  await expect.poll(() => answers(url), { timeout: 40_000 }).toBe(false)
+  expect(first.output + second.output).not.toContain('"level":50')
+}, 120_000)
+
+test('a demo that a crash left half made is cleared away at the next start', async () => {
+  const server = await startMillrace({ DATABASE_URL: await newDatabase(), REDIS_URL: inject('redisUrl') })
+  await server.api('PUT /demo', {})
+  await server.stop()
+  await query(server.env.DATABASE_URL, 'UPDATE demo SET ready = false')
+  await server.start()
+  expect(await namesIn(server)).toEqual([])
+  expect(await server.api('GET /demo')).toMatchObject({ running: false })
+}, 120_000)
