@@ -9,6 +9,7 @@ import type { Runtime } from '@/lib/platform/runtime'
 import { deleteScript } from '@/lib/scripts/changes'
 import { viewScript } from '@/lib/scripts/views'
 import { deleteDataset } from '@/lib/sources/datasets/datasets'
+import { unsealSettings as unsealKafkaSource } from '@/lib/sources/kafka/settings'
 import { deletePoller } from '@/lib/sources/pollers/changes'
 import { unsealSettings } from '@/lib/sources/pollers/stored'
 import { alone, idIfOwn } from './ownership'
@@ -57,11 +58,13 @@ const REMOVERS: Record<Kind, Remover> = {
     if (subscriptions.length > 0) return 'A subscription of yours reads it.'
     const sources = await runtime.sql.query(
       `SELECT FROM poller WHERE topic = $1 UNION ALL SELECT FROM dataset WHERE topic = $1 AND name IS NOT NULL
-       UNION ALL SELECT FROM kafka_source WHERE topic = $1
        UNION ALL SELECT FROM kbart_upload WHERE $1 IN (topic, error_topic) LIMIT 1`,
       [name],
     )
-    if (writers.length > 0 || sources.rowCount) return 'Something of yours writes to it.'
+    const fromKafka = (await runtime.db.kafkaSource.findMany()).some(
+      ({ sealed }) => unsealKafkaSource(runtime, sealed).topic === name,
+    )
+    if (writers.length > 0 || sources.rowCount || fromKafka) return 'Something of yours writes to it.'
     await deleteTopic(runtime, name, true)
   },
 }

@@ -29,6 +29,7 @@ export interface Resource extends Made {
 export const AUTHOR = 'The demo'
 export const INVOICE_INSTANCE = '2026'
 export const healthyPoller = (prefix: string) => `${prefix}-cases`
+export const decisionsTopic = (prefix: string) => `${prefix}.decisions`
 
 // With the high water mark, which holds the poller behind a stopped subscription, this bounds the topics.
 const RETENTION_HOURS = 2
@@ -43,7 +44,7 @@ return true
 /** Everything in the demo, each after what it needs. */
 export function resourcesOf(prefix: string, services: Services): Resource[] {
   const dossiers = `${prefix}.dossiers`
-  const decisions = `${prefix}.decisions`
+  const decisions = decisionsTopic(prefix)
   const titles = `${prefix}.titles`
   const faults = `${prefix}.title-faults`
   const invoices = `${prefix}.invoices`

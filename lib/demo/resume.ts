@@ -1,5 +1,6 @@
 import { subscriptionSettings } from '@/lib/delivery/settings'
 import { putSubscription } from '@/lib/delivery/subscriptions'
+import { logger } from '@/lib/platform/logger'
 import { openRuntime, type Runtime } from '@/lib/platform/runtime'
 import type { Connections } from '@/lib/platform/settings'
 import { putPoller } from '@/lib/sources/pollers/changes'
@@ -7,7 +8,7 @@ import { unsealSettings } from '@/lib/sources/pollers/stored'
 import { alone, idIfOwn } from './ownership'
 import { type DemoRecord, readDemo } from './record'
 import { removeDemo } from './remove'
-import { healthyPoller } from './resources'
+import { decisionsTopic, healthyPoller } from './resources'
 import { serve } from './serve'
 import { loopback, type Services, startServices } from './services'
 import { setUpDemo } from './set-up'
@@ -25,17 +26,29 @@ export async function startDemo(connections: Connections, wanted: boolean): Prom
     else if (wanted) await setUpDemo(runtime, runtime.close)
     else await removeDemo(runtime)
     runs = wanted || Boolean(demo?.ready)
-    return runs
+  } catch (error) {
+    if (wanted) throw error
+    // Real work must not wait for a demo.
+    logger.error({ err: error }, 'The demo could not be started')
   } finally {
     if (!runs) await runtime.close()
   }
+  return runs
 }
 
 async function resume(runtime: Runtime, demo: DemoRecord): Promise<void> {
   const poller = await runtime.db.poller.findUnique({ where: { name: healthyPoller(demo.prefix) } })
+  const head = await runtime.db.queueHead.findFirst({
+    where: { topic: { name: decisionsTopic(demo.prefix) } },
+  })
   const privateKey = runtime.vault.unseal(demo.sealedKey) as string
   // The case system goes on where the poller is, so that a long stop leaves no flood.
-  const services = await startServices({ ...demo, privateKey, items: Number(poller?.items ?? 0) })
+  const services = await startServices({
+    ...demo,
+    privateKey,
+    items: Number(poller?.items ?? 0),
+    decisions: Number(head?.nextOffset ?? 0),
+  })
   const { simulatorPort, endpointPort } = services
   try {
     if (simulatorPort !== demo.simulatorPort || endpointPort !== demo.endpointPort) {

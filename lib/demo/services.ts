@@ -17,16 +17,19 @@ interface Before {
   privateKey?: string
   /** How many items the poller has read. */
   items?: number
+  /** How many messages the flaky endpoint's topic has had. */
+  decisions?: number
 }
 
 /** The simulator and the endpoints, on the ports that they had before unless those are taken. */
-export async function startServices({ simulatorPort, endpointPort, privateKey, items = 0 }: Before = {}) {
+export async function startServices(before: Before = {}) {
+  const { simulatorPort, endpointPort, privateKey, items = 0, decisions = 0 } = before
   const simulate = (port: number, backlog: number, key?: string) =>
     startSimulator({ port, backlog, privateKey: key, rate: ITEMS_A_SECOND })
   let simulator = await onPort(simulatorPort, (port) =>
     simulate(port, Math.max(items, FIRST_ITEMS), privateKey),
   )
-  const endpoints = await onPort(endpointPort, startEndpoints)
+  const endpoints = await onPort(endpointPort, (port) => startEndpoints(port, decisions))
   const { url, failingUrl, sink } = simulator
   const port = Number(new URL(url).port)
   return {
@@ -35,13 +38,14 @@ export async function startServices({ simulatorPort, endpointPort, privateKey, i
     sink,
     simulatorPort: port,
     endpointPort: endpoints.port,
-    /** The simulator remembers each upload, so it makes way for a new one while no verdict is awaited. */
-    async forgetUploads(beyond = KEPT_UPLOADS): Promise<void> {
+    /** The simulator remembers each upload, so it makes way for a new one while no verdict is awaited. Returns whether it did. */
+    async forgetUploads(beyond = KEPT_UPLOADS): Promise<boolean> {
       const { uploads } = simulator.dosis
       const isAwaited = uploads.some(({ told, readyAt }) => !told && readyAt > Date.now() - VERDICT_WAIT_MS)
-      if (uploads.length <= beyond || isAwaited) return
+      if (uploads.length <= beyond || isAwaited) return false
       await simulator.close()
       simulator = await simulate(port, simulator.cases.size, sink.privateKey)
+      return true
     },
     close: () => Promise.all([simulator.close(), endpoints.close()]),
   }

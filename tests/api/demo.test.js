@@ -1,6 +1,7 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { expect, inject, onTestFinished, test } from 'vitest'
+import { startServices } from '@/lib/demo/services'
 import { runCommand } from '../support/command-line.js'
 import { newDatabase, query, startMillrace, useMillrace } from '../support/fixtures.js'
 import { Millrace } from '../support/millrace.js'
@@ -76,6 +77,20 @@ test("it takes over no name, and leaves the user's resources and what they depen
     'mine',
   ])
   expect(await millrace.api('GET /topics/demo.titles')).toMatchObject({ description: 'Mine', messages: 0 })
+})
+
+test('delivery to DOSIS goes on when the simulator forgets its uploads', async () => {
+  const services = await startServices()
+  onTestFinished(services.close)
+  const topic = await millrace.topic()
+  await millrace.api('PUT /pollers/own', { preset: 'dosis', url: services.url, topic, delayMs: 100 })
+  const { progress } = await millrace.subscribe(topic, { sink: services.sink })
+  await expect.poll(async () => (await progress()).delivered).toBeGreaterThan(200)
+  await expect.poll(() => services.forgetUploads(200)).toBe(true)
+  const { total } = await progress()
+  await expect.poll(async () => (await progress()).delivered).toBeGreaterThan(total + 3)
+  expect(await progress()).toMatchObject({ dead: 0 })
+  await millrace.api('DELETE /pollers/own')
 })
 
 test('it is refused where its alerts would reach somebody', async () => {
