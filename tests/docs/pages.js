@@ -1,0 +1,25 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import path from 'node:path'
+import { ROOT } from '../support/millrace.js'
+
+const FENCE = /^( *)```(.*)\n([\s\S]*?)^\1```$/gm
+
+/** A page's prose, and its examples. A fence reads: language, then a marker or `untested: why`. */
+export function readPage(file) {
+  const text = readFileSync(path.join(ROOT, file), 'utf8')
+  const examples = [...text.matchAll(FENCE)].map(({ 1: indent, 2: info, 3: code, index }) => ({
+    where: `${file}:${text.slice(0, index).split('\n').length}`,
+    kind: info.replace(/ untested:.*/, '').trim(),
+    untested: / untested: (.+)/.exec(info)?.[1],
+    code: code.replace(new RegExp(`^${indent}`, 'gm'), ''),
+  }))
+  return { file, prose: text.replace(FENCE, ''), examples }
+}
+
+export const pages = [
+  'README.md',
+  'CHANGELOG.md',
+  ...readdirSync(path.join(ROOT, 'docs'))
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`),
+].map(readPage)
