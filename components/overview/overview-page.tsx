@@ -23,7 +23,10 @@ export function OverviewPage() {
       <Loaded query={query}>
         {({ totals, attention, flow }) =>
           totals.topics === 0 && attention.troubles.length === 0 ? (
-            <Welcome />
+            <>
+              <DemoNotice />
+              <Welcome />
+            </>
           ) : (
             <>
               <Attention {...attention} />

@@ -1,5 +1,7 @@
 import { Readable } from 'node:stream'
 import type { z } from 'zod'
+import type { Principal } from '@/lib/access/actor'
+import { TO_ROUTE_BODIES } from '@/lib/access/permissions'
 import { putGroup } from '@/lib/delivery/groups'
 import { subscriptionSettings } from '@/lib/delivery/settings'
 import { startSubscription } from '@/lib/delivery/start-stop'
@@ -27,6 +29,7 @@ export interface Resource extends Made {
 }
 
 export const AUTHOR = 'The demo'
+const ACTOR: Principal = { type: 'user', name: AUTHOR, permissions: TO_ROUTE_BODIES, topics: null }
 export const INVOICE_INSTANCE = '2026'
 export const healthyPoller = (prefix: string) => `${prefix}-cases`
 export const decisionsTopic = (prefix: string) => `${prefix}.decisions`
@@ -85,12 +88,7 @@ const script = (name: string, description: string, source: string): Resource => 
   kind: 'script',
   name,
   create: (runtime) =>
-    putScript(
-      runtime,
-      { type: 'user', name: AUTHOR },
-      name,
-      scriptSettings.parse({ source, description, basedOn: 0 }),
-    ),
+    putScript(runtime, ACTOR, name, scriptSettings.parse({ source, description, basedOn: 0 })),
 })
 
 const consumer = (
@@ -128,10 +126,15 @@ const spreadsheet = (name: string, topic: string): Resource => ({
   name,
   async create(runtime) {
     const description = 'Invoices of several rows, merged into one record each'
-    await putDataset(runtime, name, datasetSettings.parse({ description, topic, mapping: INVOICE_MAPPING }))
+    await putDataset(
+      runtime,
+      ACTOR,
+      name,
+      datasetSettings.parse({ description, topic, mapping: INVOICE_MAPPING }),
+    )
     const fileId = await store(runtime, invoiceWorkbook())
     await keepFile(runtime.sql, { id: fileId, name: 'invoices-2026.xlsx' }, 1)
-    await putInstance(runtime, name, INVOICE_INSTANCE, instanceSettings.parse({ fileId }))
+    await putInstance(runtime, ACTOR, name, INVOICE_INSTANCE, instanceSettings.parse({ fileId }))
   },
 })
 

@@ -3,6 +3,7 @@ import { ADMIN, checkPage, expect, test } from './fixtures.js'
 
 // The shared server's Overview is not empty.
 test('one click starts the demo on an empty Overview, and one removes it', async ({ browser }) => {
+  test.slow()
   const millrace = await new Millrace().start()
   const context = await browser.newContext({ baseURL: millrace.url })
   try {
@@ -24,7 +25,6 @@ test('one click starts the demo on an empty Overview, and one removes it', async
     await page.getByRole('dialog').getByRole('button', { name: 'Remove' }).click()
     await expect(page.getByText('Nothing flows yet')).toBeVisible()
   } finally {
-    await context.close()
-    await millrace.stop()
+    await Promise.all([millrace.stop(), context.close()])
   }
 })

@@ -23,6 +23,10 @@ const CHECKS = {
 const PROMISED = {
   'README.md': ({ endpoint }) =>
     expect.poll(() => endpoint.accepted.map(({ json }) => json)).toContainEqual({ id: 1 }),
+  'docs/pull.md': ({ millrace }) =>
+    expect
+      .poll(async () => (await millrace.api('GET /groups/billing/subscriptions/orders/progress')).delivered)
+      .toBeGreaterThan(0),
   'docs/rivers.md': ({ millrace }) =>
     expect
       .poll(async () => (await millrace.request('GET /topics/rapid/export')).body)

@@ -11,6 +11,7 @@ import { handlerSettings } from '@/lib/sources/datasets/handlers/settings'
 import { parseMapping } from '@/lib/sources/datasets/mapping/parse'
 import { datasetSettings } from '@/lib/sources/datasets/settings'
 import { runShell } from './programs.js'
+import { clear } from './stage.js'
 
 /** A key is too long to print, so examples cut it short. */
 async function withWholeKey(code) {
@@ -30,7 +31,8 @@ export const SETTINGS = {
   'json batch': (code, { millrace }) => millrace.api('POST /topics/orders/batches', JSON.parse(code)),
   'yaml mapping': parseMapping,
   'yaml properties': (code) => parseMapping(JSON.stringify({ sheets: [{ properties: parse(code) }] })),
-  'yaml configuration'(code, stage) {
+  async 'yaml configuration'(code, stage) {
+    await clear(stage.millrace)
     // A dry run calls none of the hosts in it.
     writeFileSync(path.join(stage.folder, 'example.yaml'), code)
     const secrets = [...code.matchAll(/\$env: (\w+)/g)].map(([, name]) => [name, 'a-secret'])

@@ -17,7 +17,7 @@ const BILLS = workbook({
 const FILES = {
   'orders.ndjson': '{"customer": {"id": "c1"}, "total": 3}\n',
   'page.png': Buffer.from([0x89, 0x50, 0x4e, 0x47]),
-  'Provider_Global_Package_2027-01-31.txt': sample,
+  'Provider_Global_Package_2026-11-02.txt': sample,
   'ACME_GLOBAL_LAW_2026-03-01.tsv': sample,
   'bills.xlsx': BILLS,
   'invoices.xlsx': BILLS,
@@ -43,7 +43,7 @@ function localize(text, { millrace, endpoint }) {
   return local
 }
 
-async function clear(millrace) {
+export async function clear(millrace) {
   for (const list of ['alert-channels', 'pollers', 'kafka-sources', 'datasets', 'groups', 'topics']) {
     const confirm = ['groups', 'topics'].includes(list) ? '?confirm=true' : ''
     for (const { name } of (await millrace.api(`GET /${list}`)).items)
