@@ -74,6 +74,8 @@ test.each([
     { currency: 'EUR', originalCurrencyAmount: 12000, amountCzk: null },
   ],
   ['ContractAllAmountSetter', '1 500,- Kč/1 den', { amountCzk: 1500, periodicity: 'DAILY' }],
+  ['ContractAllAmountSetter', 'EUR 1,234.50', { currency: 'EUR', originalCurrencyAmount: 1234.5 }],
+  ['ContractAllAmountSetter', '5 mil. Kč', { amountCzk: null }],
   ['MZPContractAmountSetter', 'měsíčně 2 400 Kč bez DPH', { amountCzk: 2400, periodicity: 'MONTHLY' }],
   ['MZPContractAmountSetter', 'roční limit 90 000,- Kč', { amountCzk: 90000, periodicity: 'YEARLY' }],
   ['MZPContractAmountSetter', 'dle ceníku', { amountCzk: null }],
@@ -135,16 +137,57 @@ test('a template writes the field that it is mapped to, and a first name is not 
   expect(values).toMatchObject([{ budgetCategory: '5169 - Services', partner: { name: 'FIRST LAST NAME' } }])
 })
 
-test('a retriever whose mapping omits the amount still tells amounts apart', async () => {
-  const { counts } = await map(
+test('a retriever whose mapping omits the amount still tells lines apart', async () => {
+  const { counts, findings } = await map(
     xml(
       component('retriever', 'JusticeInvoiceRecordRetriever', { serialNumber: 'Ref' }),
       DATED,
       property('all', 'AllAmountSetter', { inputAmount: 'Sum' }),
+      property('subject', 'DirectStringSetter', { inputString: 'For' }),
     ),
-    ['Ref;Day;Sum', 'a;3.2.2015;10', 'a;3.2.2015;25', 'a;3.2.2015;10'],
+    ['Ref;Day;Sum;For', 'a;3.2.2015;10;gas', 'a;3.2.2015;25;gas', 'a;3.2.2015;10;gas', 'a;3.2.2015;10;oil'],
   )
-  expect(counts).toMatchObject({ new: 2, merged: 1 })
+  expect(counts).toMatchObject({ new: 3, merged: 1 })
+  expect(findings).toMatchObject([{ row: 4, reason: expect.stringContaining('so 10 counts once') }])
+})
+
+test("a record's later rows need not repeat its date, and one without an amount keeps the record's", async () => {
+  const { values, counts, findings } = await map(
+    xml(
+      BY_REF,
+      DATED,
+      property('subject', 'SubjectAppender', { mainSubject: 'Kind', lineSubject: 'Line' }, false),
+      property('x', 'ContractAmountSetter', { contractAmount: 'Sum', invoiceAmount: 'Paid' }, false),
+    ),
+    [
+      'Ref;Day;Kind;Line;Sum;Paid',
+      'K1;3.2.2015;Lease;hall;900;',
+      'K1;3.2.2015;Lease;yard;;',
+      'K1;3.2.2015;Lease;shed;70;',
+      'K2;4.2.2015;Work;roof;500;110',
+      'K2;;Work;door;500;45',
+      'K3;;Work;wall;30;',
+    ],
+  )
+  expect(values).toMatchObject([
+    { subject: 'Lease: hall; yard; shed', originalCurrencyAmount: 900 },
+    { subject: 'Work: roof; door', originalCurrencyAmount: 155, dateCreated: '2015-02-04' },
+  ])
+  expect(counts).toMatchObject({ merged: 3, bad: 1 })
+  expect(findings).toMatchObject([
+    { row: 4, reason: expect.stringContaining('this row has 70') },
+    { row: 7, kind: 'bad' },
+  ])
+})
+
+test('a year of two digits may lie decades ahead', async () => {
+  const { values } = await map(xml(DATED, property('dateOfExpiry', 'MZPDateSetter', { inputDate: 'To' })), [
+    'Ref;Day;To',
+    'a;3.2.2015;31.12.35 0:00',
+    'b;3.2.2015;01.02.98',
+    'c;3.2.2015;01.02.2016 or later',
+  ])
+  expect(values.map(({ dateOfExpiry }) => dateOfExpiry)).toEqual(['2035-12-31', '1998-02-01', '2016-02-01'])
 })
 
 test.each([

@@ -104,11 +104,15 @@ export class FileRecords {
     merge.add(first, fieldsOf(first))
     let counted = this.counts(first) ? 1 : 0
     for (const part of others) {
-      const field = merge.add(part, fieldsOf(part))
+      const leftOut = merge.add(part, fieldsOf(part))
       if (!this.counts(part)) continue
       counted++
-      if (field === undefined) continue
-      const reason = `It is merged into row ${first.row}, whose ${field} stays although this row has ${readFields(part.json).get(field)}. To keep both, set the retriever's repeats to separate.`
+      if (!leftOut) continue
+      const { field, value, isRepeat } = leftOut
+      const effect = isRepeat
+        ? `which has the same ${field}, so ${value} counts once`
+        : `whose ${field} stays although this row has ${value}`
+      const reason = `It is merged into row ${first.row}, ${effect}. To keep both, set the retriever's repeats to separate.`
       tally.list('warning', part.sheet, { row: part.row, cells: [] }, { reason, field })
     }
     if (counted === 0) return undefined

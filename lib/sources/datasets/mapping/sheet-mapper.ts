@@ -13,6 +13,8 @@ interface Trouble {
   column?: Column
   field?: string
   rejects: boolean
+  /** The field is required, and its cell is blank. */
+  isBlank?: boolean
 }
 
 /** Takes one sheet's rows through its filters, properties, required fields and retriever. */
@@ -48,7 +50,7 @@ export class SheetMapper {
   private map(given: DataRow, tally: Tally): void {
     const { sheet, plan } = this
     const row: Row = { cells: given.cells, values: this.blanks.slice(), later: undefined }
-    const troubles: Trouble[] = given.fault ? [{ reason: given.fault, rejects: true }] : []
+    let troubles: Trouble[] = given.fault ? [{ reason: given.fault, rejects: true }] : []
     let key: string | undefined
     try {
       if (!given.fault && plan.passes?.(row) === false) {
@@ -69,6 +71,9 @@ export class SheetMapper {
     const later = row.later ? writeFields(row.later) : ''
     if (json.length + later.length > MAX_RECORD_LENGTH)
       troubles.push({ reason: 'Its record is longer than a million characters.', rejects: true })
+    const merges = plan.mergesRepeats
+    const amounts = key !== undefined && merges ? this.amountsOf(row) : ''
+    if (troubles.length > 0 && key !== undefined && merges) troubles = this.excused(troubles, key, amounts)
     const fatal = troubles.find(({ rejects }) => rejects)
     if (fatal) {
       if (key !== undefined) this.gathering.spare(key)
@@ -79,14 +84,21 @@ export class SheetMapper {
 
     for (const trouble of troubles) tally.list('warning', sheet, given, trouble)
     for (const place of this.partners) this.directory.note(row.values[place] as Value)
-    const merges = plan.mergesRepeats
-    const amounts = key !== undefined && merges ? this.amountsOf(row) : ''
     const rival = this.gathering.add({ sheet, row: given.row, json, later }, { key, merges, amounts })
     if (rival === undefined) return
     const cause = merges ? ' but other amounts' : ''
     tally.list('separate', sheet, given, {
       reason: `It has the key of row ${rival}${cause}, and is a record of its own.`,
     })
+  }
+
+  /** A record's later rows need not repeat what its first has said. */
+  private excused(troubles: Trouble[], key: string, amounts: string): Trouble[] {
+    const isSettled = ({ field, isBlank }: Trouble) =>
+      isBlank || this.plan.fields.some(({ name, onlyNew }) => onlyNew && name === field)
+    if (troubles.some((trouble) => trouble.rejects && !isSettled(trouble))) return troubles
+    if (!this.gathering.wouldJoin(key, amounts)) return troubles
+    return troubles.flatMap((trouble) => (trouble.isBlank ? [] : { ...trouble, rejects: false }))
   }
 
   /** Goes on past a fault, so that even a bad row has its key. */
@@ -111,7 +123,14 @@ export class SheetMapper {
       const cause = troubles.find((trouble) => trouble.field === field)
       const column = steps.find((step) => step.place === place)?.column
       if (cause) cause.rejects = true
-      else troubles.push({ reason: `The required field "${field}" is blank.`, column, field, rejects: true })
+      else
+        troubles.push({
+          reason: `The required field "${field}" is blank.`,
+          column,
+          field,
+          rejects: true,
+          isBlank: true,
+        })
     }
   }
 

@@ -69,6 +69,12 @@ export class Gathering {
     return rival && !first && key !== undefined ? this.read(rival, false).row : undefined
   }
 
+  /** Whether a row that may merge would be added to an earlier row's record. */
+  wouldJoin(key: string, amounts: string): boolean {
+    const first = this.firstParts.get(this.idOf(key))
+    return first !== 0 && !(amounts && this.wouldOverwrite(first, amounts))
+  }
+
   /** For a bad row, whose record is not gone from the file. */
   spare(key: string): void {
     this.spared.claim(this.idOf(key), ++this.sparedCount)

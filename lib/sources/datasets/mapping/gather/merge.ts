@@ -1,6 +1,7 @@
 import Big from 'big.js'
 import type { Field } from '@/lib/sources/datasets/mapping/plan'
 import { isCode } from '@/lib/sources/datasets/mapping/spending/directory'
+import { AMOUNT_FIELDS } from '@/lib/sources/datasets/mapping/spending/shapes'
 import {
   BLANK,
   type Fields,
@@ -11,6 +12,16 @@ import {
 } from '@/lib/sources/datasets/mapping/values'
 import type { Part } from './gathering'
 
+const isAmount = (value: Value) => value !== BLANK && value !== '0'
+
+/** An amount of a row that its record does not take. */
+export interface LeftOut {
+  field: string
+  value: Value
+  /** The record has the same amount already. */
+  isRepeat: boolean
+}
+
 /** Makes one record of the rows that share a key. */
 export class Merge {
   private readonly fields: Fields = new Map()
@@ -19,20 +30,28 @@ export class Merge {
   private readonly children = new Map<string, Set<Value>>()
   private isNew = true
 
-  /** Returns a field whose amount this row gives otherwise than the first, which keeps it. */
-  add(part: Part, declared: Field[]): string | undefined {
+  add(part: Part, declared: Field[]): LeftOut | undefined {
     const values = readFields(part.json)
     const later = part.later ? readFields(part.later) : undefined
-    let overruled: string | undefined
+    let overruled: LeftOut | undefined
+    let repeated: LeftOut | undefined
+    let addsLine = false
     for (const { name, converter, separator, onlyNew } of declared) {
       const value = values.get(name) as Value
       const kept = this.fields.get(name) ?? BLANK
-      if (onlyNew && !this.isNew) {
-        if (converter === 'number' && value !== BLANK && value !== '0' && value !== kept) overruled ??= name
+      const addition = later?.get(name) ?? value
+      if (converter === 'number' && isAmount(value) && value === kept && AMOUNT_FIELDS.includes(name))
+        repeated ??= { field: name, value, isRepeat: true }
+      // A sum's stand-in is the record's own amount, which a later row without one must not wipe out.
+      const isStandIn = converter === 'sum' && addition === BLANK && isAmount(kept)
+      if ((onlyNew && !this.isNew) || isStandIn) {
+        const isMoney = converter === 'number' || (converter === 'sum' && (onlyNew || !this.sums.has(name)))
+        if (isMoney && isAmount(value) && value !== kept)
+          overruled ??= { field: name, value, isRepeat: false }
         continue
       }
       this.fields.set(name, value === BLANK ? kept : value)
-      const addition = later?.get(name) ?? value
+      addsLine ||= (converter === 'append' || converter === 'sum') && addition !== BLANK
       if (converter === 'sum' && isNumber(addition))
         this.sums.set(name, (this.sums.get(name) ?? new Big(0)).plus(addition))
       else if (converter === 'append' && value !== BLANK) {
@@ -43,7 +62,8 @@ export class Merge {
         this.children.set(name, (this.children.get(name) ?? new Set<Value>()).add(value.slice(1, -1)))
     }
     this.isNew = false
-    return overruled
+    // Beside a line of its own, a repeated amount is plainly the total of all the lines.
+    return overruled ?? (addsLine ? undefined : repeated)
   }
 
   result(): Fields {

@@ -11,6 +11,8 @@ export const RECORD_TYPES = [
   'CREDITNOTE',
 ]
 
+export const AMOUNT_FIELDS = ['originalCurrencyAmount', 'amountCzk']
+
 /** The type under which the entries of a partner list are found by their codes. */
 export const LISTED_PARTNER = 'PARTNER'
 

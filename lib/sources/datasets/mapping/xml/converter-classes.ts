@@ -11,6 +11,7 @@ export interface Use {
   column(argument: string): ColumnRef
 }
 type Translate = (use: Use) => Property[]
+type DateOptions = Extract<Converted, { convert: 'date' }>
 type Lookup = Omit<Extract<Converted, { convert: 'lookup' }>, 'name' | 'convert'>
 
 // In the original most faults spoil only their property, so these warn unless the class rejects the row.
@@ -38,9 +39,9 @@ const numbered = (number: string) =>
   templated(undefined, `${number} - {inputString}`, '{inputString}', number)
 
 const date =
-  (argument: string, options: { pattern?: string; dateOrder?: 'mdy' } = {}): Translate =>
+  (argument: string, options: Partial<Omit<DateOptions, 'name' | 'convert'>> = {}): Translate =>
   ({ name, column }) => [
-    { name, convert: 'date', column: column(argument), dateOrder: 'dmy', ...options, ...WARN },
+    { name, convert: 'date', column: column(argument), dateOrder: 'dmy', ...WARN, ...options },
   ]
 
 const lookup =
@@ -113,18 +114,22 @@ export const CONVERTER_CLASSES: Record<string, Translate> = {
   ],
   ContractAllAmountSetter({ column }) {
     const cell = column('inputAmount')
-    const unit = String.raw`\d[\s,.-]*([A-Za-z]{3}|€)`
+    const units = ['^(EUR|USD|GBP|CHF|€)', String.raw`\d[\s,.-]*([A-Za-z]{3}|€)`]
+    // "5 mil." is taken whole, and so reported instead of being read as 5.
+    const pattern = String.raw`-?\d(?:[\d\s.,]*\d)?(?:\s*(?:tis|mil|mld))?`
     return [
       { name: 'currency', value: 'CZK' },
-      {
-        name: 'currency',
-        convert: 'lookup',
-        table: 'currency',
-        column: cell,
-        pattern: unit,
-        onError: 'ignore',
-      },
-      amount('originalCurrencyAmount', cell, { pattern: String.raw`-?\d(?:[\d\s.]*\d)?(?:,\d+)?`, ...WARN }),
+      ...units.map(
+        (pattern): Property => ({
+          name: 'currency',
+          convert: 'lookup',
+          table: 'currency',
+          column: cell,
+          pattern,
+          onError: 'ignore',
+        }),
+      ),
+      amount('originalCurrencyAmount', cell, { pattern, ...WARN }),
       CZK_TOO,
       periodic('DAILY', cell, String.raw`/\s*1 den`),
     ]
@@ -161,7 +166,15 @@ export const CONVERTER_CLASSES: Record<string, Translate> = {
   MOInvoiceDateSetter: date('inputDate'),
   MOContractDateSetter: date('inputDate'),
   ContractExpiryDateSetter: date('inputDate'),
-  MZPDateSetter: date('inputDate', { pattern: String.raw`^(\d\d?\. ?\d\d?\. ?\d\d(?:\d\d)?|.+)` }),
+  MZPDateSetter: (use) => [
+    ...date('inputDate', { pattern: String.raw`^(\d\d?\. ?\d\d?\. ?\d\d(?:\d\d)?|.+)` })(use),
+    // A contract that ends on 31.12.35 does so in 2035, where a spreadsheet would say 1935.
+    ...date('inputDate', {
+      pattern: String.raw`^(\d\d?\. ?\d\d?\. ?)([3-6]\d)(?:\D|$)`,
+      result: '$120$2',
+      onError: 'ignore',
+    })(use),
+  ],
   ContractDateCreatedSetter: ({ column }) => [
     newYear(column('authorityIdentifier'), String.raw`\d/(\d{4})-MSP-CES`),
   ],

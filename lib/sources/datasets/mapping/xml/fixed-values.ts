@@ -1,4 +1,4 @@
-import { RECORD_TYPES } from '@/lib/sources/datasets/mapping/spending/shapes'
+import { AMOUNT_FIELDS, RECORD_TYPES } from '@/lib/sources/datasets/mapping/spending/shapes'
 
 const CHOICES = new Map([
   ['recordType', RECORD_TYPES],
@@ -9,8 +9,7 @@ const CHOICES = new Map([
 
 /** An attribute's text as the type of a spending record's field, or undefined if it is none. */
 export function castValue(field: string, text: string): string | number | boolean | undefined {
-  if (field === 'amountCzk' || field === 'originalCurrencyAmount')
-    return /^-?\d+(\.\d+)?$/.test(text) ? Number(text) : undefined
+  if (AMOUNT_FIELDS.includes(field)) return /^-?\d+(\.\d+)?$/.test(text) ? Number(text) : undefined
   const choices = CHOICES.get(field)
   if (!choices) return text
   const choice = choices.find((one) => one === text.trim().toUpperCase())

@@ -12,7 +12,8 @@ const separating = (...fields: string[]): Retriever => ({ fields, repeats: 'sepa
 export const RETRIEVER_CLASSES: Record<string, Retriever | 'by its arguments'> = {
   PropertyBasedRecordRetriever: 'by its arguments',
   InvoiceRetriever: merging(ID),
-  JusticeInvoiceRecordRetriever: merging(ID, AMOUNT),
+  // Its amounts are those of lines, and two lines for different things may cost the same.
+  JusticeInvoiceRecordRetriever: merging(ID, AMOUNT, 'subject'),
   MKCsvInvoiceRetriever: merging(ID),
   MDInvoiceRetriever: merging(ID, 'budgetCategory', 'subject', 'partner'),
   MKContractRetriever: { ...separating(ID), otherwise: ['partner', 'subject', 'dateCreated'] },
