@@ -106,7 +106,26 @@ describe('the HDFS sink', () => {
     expect(linesIn(hdfs)).toEqual(numbered(20, 1))
   })
 
-  test('goes on in the same file after a stop, and in a new one if that was moved away', async () => {
+  test('a file that a dead DataNode left open is repaired before the next begins', async () => {
+    const hdfs = await startHdfs()
+    const topic = await millrace.topic()
+    await millrace.publish(topic, numbered(100, 1))
+    const { path, progress } = await millrace.subscribe(topic, { sink: hdfs.sink })
+    await expect.poll(progress).toMatchObject({ delivered: 100 })
+    const died = hdfs.tearNextUpload({ die: true }).then(() => Object.assign(hdfs, { standby: true }))
+    await millrace.publish(topic, numbered(10, 1, 100))
+    await died
+    await millrace.api(`POST ${path}/stop`)
+    await millrace.api(`PUT ${path}`, { sink: { ...hdfs.sink, rollBytes: 1024 } })
+    hdfs.standby = false
+    await millrace.api(`POST ${path}/start`)
+    await expect.poll(progress).toMatchObject({ delivered: 110 })
+    expect(Object.keys(hdfs.contents)).toHaveLength(2)
+    // A new turn keeps the whole lines of the broken upload.
+    expect(linesIn(hdfs)).toEqual([...numbered(101, 1), ...numbered(10, 1, 100)])
+  })
+
+  test('goes on in the same file after a stop, and in a new one if that was moved or locked', async () => {
     const hdfs = await startHdfs()
     const { path, topic, progress } = await deliver(millrace, { sink: hdfs.sink }, ['1'])
     await millrace.api(`POST ${path}/stop`)
@@ -118,6 +137,10 @@ describe('the HDFS sink', () => {
     await millrace.api(`POST /topics/${topic}/messages`, '3')
     await expect.poll(progress).toMatchObject({ delivered: 3 })
     expect(Object.values(hdfs.contents)).toEqual(['3\n'])
+    hdfs.files.get(Object.keys(hdfs.contents)[0]).readOnly = true
+    await millrace.api(`POST /topics/${topic}/messages`, '4')
+    await expect.poll(progress).toMatchObject({ delivered: 4 })
+    expect(Object.values(hdfs.contents)).toEqual(['3\n', '4\n'])
   })
 
   test("passes over a standby, and keeps a gateway's password from the DataNodes", async () => {
@@ -126,6 +149,7 @@ describe('the HDFS sink', () => {
     const urls = [standby.url, `${active.url}/webhdfs/v1/`]
     const sink = { ...active.sink, urls, delegationToken: active.token, auth }
     await deliver(millrace, { sink }, ['1'])
+    expect(standby.requests).toHaveLength(1)
     expect(Object.values(active.contents)).toEqual(['1\n'])
     const hosts = active.requests
       .filter(({ headers }) => headers.authorization)

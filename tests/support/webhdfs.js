@@ -24,10 +24,11 @@ class Remote extends Error {
 /**
  * A NameNode and a DataNode as Hadoop's WebHDFS document describes them: two-step writes, one
  * lease for each file, and errors as RemoteException. As in Hadoop's HdfsWriter, whatever part of a
- * broken upload arrived stays in the file.
+ * broken upload arrived stays in the file. As in its WebHdfsHandler, the DataNode answers CREATE
+ * with a "100 Continue" first, asked or not.
  */
 export class WebHdfs {
-  /** By path: `{bytes, leased}`. */
+  /** By path: `{bytes, leased, uncounted, readOnly}`. */
   files = new Map()
   requests = []
   user = 'etl'
@@ -45,22 +46,27 @@ export class WebHdfs {
     for (const server of this.servers) server.close().closeAllConnections()
   }
 
-  /** The next upload to a data file stops in the middle of a line, and then breaks, or with `hang` waits. */
-  tearNextUpload({ hang = false } = {}) {
-    this.tear = { hang, ...gate() }
+  /**
+   * The next upload to a data file stops in the middle of a line, and then breaks, or with `hang` waits.
+   * With `die` the file is left open, so that its length lacks those bytes until its lease is recovered.
+   */
+  tearNextUpload({ hang = false, die = false } = {}) {
+    this.tear = { hang, die, ...gate() }
     return this.tear.opened
   }
 
   /** The visible files, oldest first. */
   get contents() {
     const visible = [...this.files].filter(([path]) => !/\/[._]/.test(path))
-    return Object.fromEntries(visible.map(([path, { bytes }]) => [path, bytes.toString()]))
+    return Object.fromEntries(
+      visible.map(([path, { bytes, uncounted = '' }]) => [path, `${bytes}${uncounted}`]),
+    )
   }
 
   serve(node) {
     return createServer(async (request, response) => {
       try {
-        const answer = await node.call(this, this.read(request), request)
+        const answer = await node.call(this, this.read(request), request, response)
         const { status = 200, json, body = json && JSON.stringify(json), headers } = answer
         response.writeHead(status, headers).end(body)
       } catch ({ exception = 'RuntimeException', message }) {
@@ -86,6 +92,11 @@ export class WebHdfs {
     const isValid = pathname.startsWith(`${PREFIX}/`) && !/:|\/\/|\/\.\.?(\/|$)/.test(path)
     if (!isValid || method !== expected || Object.keys(query).some((name) => !known.includes(name)))
       throw new Remote('IllegalArgumentException', `Invalid request: ${method} ${url}`)
+    if (delegation && this.standby)
+      throw new Remote(
+        'SecurityException',
+        'Failed to obtain user group information: InvalidToken: StandbyException',
+      )
     if (delegation && delegation !== this.token) throw new Remote('SecurityException', 'Invalid token')
     if (method !== 'GET' && !delegation && user !== this.user)
       throw new Remote('AccessControlException', `Permission denied: user=${user ?? 'dr.who'}, access=WRITE`)
@@ -96,6 +107,14 @@ export class WebHdfs {
     const file = this.files.get(path)
     if (!file) throw new Remote('FileNotFoundException', `File does not exist: ${path}`)
     if (toWrite && file.leased) throw new Remote('AlreadyBeingCreatedException', `${path} has another writer`)
+    if (toWrite && file.readOnly)
+      throw new Remote('AccessControlException', 'Permission denied: access=WRITE')
+    if (toWrite && file.uncounted)
+      Object.assign(file, {
+        bytes: Buffer.concat([file.bytes, file.uncounted]),
+        uncounted: undefined,
+        recovering: 1,
+      })
     if (toWrite && file.recovering-- > 0)
       throw new Remote('RecoveryInProgressException', `${path} is recovering`)
     return file
@@ -116,6 +135,7 @@ export class WebHdfs {
     if (op === 'TRUNCATE') {
       const file = this.existing(path, true)
       if (!(query.newlength <= file.bytes.length)) throw new Remote('IllegalArgumentException', 'Too long')
+      if (Number(query.newlength) === file.bytes.length) return { json: { boolean: true } }
       // Off a block's boundary, the file is not ready at once.
       Object.assign(file, { bytes: file.bytes.subarray(0, Number(query.newlength)), recovering: 1 })
       return { json: { boolean: false } }
@@ -125,13 +145,14 @@ export class WebHdfs {
     return { status: 307, headers: { location } }
   }
 
-  async dataNode({ op, path, query, wasRedirected }, request) {
+  async dataNode({ op, path, query, wasRedirected }, request, response) {
     if (!wasRedirected) throw new Remote('IllegalArgumentException', 'Ask the NameNode first')
     if (op === 'OPEN') {
       const { offset = 0, length = Number.POSITIVE_INFINITY } = query
       return { body: this.existing(path).bytes.subarray(Number(offset), Number(offset) + Number(length)) }
     }
     if (op === 'CREATE') {
+      response.writeContinue()
       if (this.files.has(path) && query.overwrite !== 'true')
         throw new Remote('FileAlreadyExistsException', `${path} already exists`)
       this.files.set(path, { bytes: Buffer.alloc(0) })
@@ -142,7 +163,9 @@ export class WebHdfs {
       for await (const chunk of request) {
         const tear = path.endsWith('.txt') && this.tear
         // Every line of the tests is longer than this.
-        file.bytes = Buffer.concat([file.bytes, tear ? chunk.subarray(0, chunk.indexOf('\n') + 4) : chunk])
+        const taken = tear ? chunk.subarray(0, chunk.indexOf('\n') + 4) : chunk
+        if (tear?.die) file.uncounted = taken
+        else file.bytes = Buffer.concat([file.bytes, taken])
         if (!tear) continue
         this.tear = undefined
         tear.open()

@@ -89,8 +89,7 @@ export class RollingFile {
       path.startsWith(`${this.folder.root}/`) && FILE_NAME.test(path) && !/\/\.\.\/|[?#]/.test(path)
     const length = isOurs ? await this.hdfs.lengthOf(path) : undefined
     if (length === undefined) return undefined
-    const whole = await this.endOfLastLine(path, length)
-    return whole > 0 && whole === length ? { path, length } : this.cutBack({ path, length: whole })
+    return this.cutBack({ path, length: await this.endOfLastLine(path, length) })
   }
 
   private async endOfLastLine(path: string, length: number): Promise<number> {
@@ -107,11 +106,15 @@ export class RollingFile {
   private async cutBack(file: OpenFile): Promise<OpenFile | undefined> {
     const length = await this.hdfs.lengthOf(file.path)
     if (length === undefined || length < file.length) return undefined
-    if (length === file.length && length > 0) return file
     await this.refuseWithoutLease()
     if (file.length === 0) return void (await this.hdfs.delete(file.path))
-    await this.hdfs.truncate(file.path, file.length)
-    return file
+    // Also where the lengths agree: the NameNode does not count what a dead DataNode's open file took in.
+    if (await this.hdfs.truncate(file.path, file.length)) return file
+    if (length === file.length) return undefined
+    throw new Outage(
+      'Cannot repair a file',
+      `${file.path} ends in a broken upload. Let the user write to it.`,
+    )
   }
 
   /** If another worker has taken over, the lines past our length are its own. */

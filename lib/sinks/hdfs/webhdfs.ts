@@ -1,6 +1,6 @@
 // https://hadoop.apache.org/docs/stable/hadoop-project-dist/hadoop-hdfs/WebHDFS.html
 import { z } from 'zod'
-import { JsonDocument, parseDocument } from '@/lib/pipeline/document'
+import { jsonIn } from '@/lib/platform/outbound'
 import { secretsIn } from '@/lib/platform/secret-fields'
 import type { SinkContext } from '@/lib/sinks/sink'
 import { type Answer, Gateway, type Request } from '@/lib/sinks/store/gateway'
@@ -16,14 +16,17 @@ const remoteException = z.object({
 })
 const fileStatus = z.object({ FileStatus: z.object({ length: z.number() }) })
 
-function read<Schema extends z.ZodType>(schema: Schema, { body }: Answer) {
-  const document = parseDocument(body.toString())
-  return schema.safeParse(document instanceof JsonDocument && document.value).data
-}
+const read = <Schema extends z.ZodType>(schema: Schema, { body }: Answer) =>
+  schema.safeParse(jsonIn(body)).data
 
 const exceptionIn = (answer: Answer) =>
   answer.status >= 400 ? read(remoteException, answer)?.RemoteException : undefined
-const isStandby = (answer: Answer) => exceptionIn(answer)?.exception === 'StandbyException'
+
+/** A standby cannot check a delegation token, and then names the real cause only at the end of its message. */
+function isStandby(answer: Answer): boolean {
+  const thrown = exceptionIn(answer)
+  return [thrown?.exception, thrown?.message].some((text) => text?.endsWith('StandbyException'))
+}
 
 type Query = { op: string } & Record<string, string>
 
@@ -67,9 +70,15 @@ export class WebHdfs {
     this.expect(200, await this.follow(await this.ask('POST', path, { op: 'APPEND' }), 'POST', bytes))
   }
 
-  /** HDFS may finish it in the background, and refuses appends until then. */
-  async truncate(path: string, length: number): Promise<void> {
-    this.expect(200, await this.ask('POST', path, { op: 'TRUNCATE', newlength: String(length) }))
+  /**
+   * False if the file is not ours to change. HDFS refuses while a writer has the file open, and
+   * closes it for one that has died. It may finish in the background, and refuses appends until then.
+   */
+  async truncate(path: string, length: number): Promise<boolean> {
+    const answer = await this.ask('POST', path, { op: 'TRUNCATE', newlength: String(length) })
+    if (exceptionIn(answer)?.exception === 'AccessControlException') return false
+    this.expect(200, answer)
+    return true
   }
 
   async delete(path: string): Promise<void> {

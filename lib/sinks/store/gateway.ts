@@ -6,6 +6,7 @@ import { NoToken } from '@/lib/platform/outbound-auth-oauth2'
 import { outboundUrl } from '@/lib/platform/outbound-fields'
 import { answerText, Redactor, requestText } from '@/lib/platform/outbound-transcript'
 import type { SinkContext } from '@/lib/sinks/sink'
+import { requestOnce } from './request-once'
 import { Outage } from './writes'
 
 const KEPT_ANSWER_BYTES = 1024 * 1024
@@ -24,11 +25,12 @@ export const gatewayTarget = (urls: string[]) => urls.map((url) => new URL(url).
 
 /** The HTTP side of a store: its equivalent addresses, credentials, and what a test shows of each exchange. */
 export class Gateway {
+  /** Of the addresses in the settings. */
   private readonly origins = new Map<string, Origin>()
   private readonly bases: string[]
   private readonly credentials: Credentials | undefined
+  private readonly closing = new AbortController()
   private current = 0
-  private closed = false
 
   constructor(
     { urls, auth }: { urls: string[]; auth: OutboundAuth },
@@ -36,6 +38,9 @@ export class Gateway {
     private readonly context: SinkContext,
   ) {
     this.bases = urls.map((url) => new URL(url).href.replace(/\/+$/, ''))
+    const limits = { timeoutMs: context.timeoutMs, keepBytes: KEPT_ANSWER_BYTES }
+    for (const { origin } of urls.map((url) => new URL(url)))
+      this.origins.set(origin, new Origin(origin, limits))
     this.credentials = openCredentials(auth, context)
   }
 
@@ -64,7 +69,7 @@ export class Gateway {
   }
 
   close(): void {
-    this.closed = true
+    this.closing.abort()
     for (const origin of this.origins.values()) origin.close()
   }
 
@@ -75,8 +80,7 @@ export class Gateway {
 
   private async exchange(url: URL, request: Request): Promise<Exchange> {
     const { credentials } = this
-    if (!credentials || !this.bases.some((base) => new URL(base).origin === url.origin))
-      return this.send(url, request)
+    if (!credentials || !this.origins.has(url.origin)) return this.send(url, request)
     try {
       const authorization = await credentials.value()
       const exchange = await this.send(url, request, authorization)
@@ -89,19 +93,18 @@ export class Gateway {
   }
 
   private async send(url: URL, given: Request, authorization?: string): Promise<Exchange> {
-    if (this.closed) return { kind: 'unreachable', reason: 'The sink was closed' }
+    const { signal } = this.closing
+    if (signal.aborted) return { kind: 'unreachable', reason: 'The sink was closed' }
     const { credentials } = this
     const { timeoutMs, trace } = this.context
-    const origin =
-      this.origins.get(url.origin) ?? new Origin(url.origin, { timeoutMs, keepBytes: KEPT_ANSWER_BYTES })
-    this.origins.set(url.origin, origin)
     if (authorization && !this.secrets.includes(authorization)) this.secrets.push(authorization)
     const request = { ...given, path: url.pathname + url.search }
     if (authorization && credentials?.in === 'header')
       request.headers = [...given.headers, credentials.name, authorization]
     if (authorization && credentials?.in === 'query')
       request.path += `${url.search ? '&' : '?'}${new URLSearchParams([[credentials.name, authorization]])}`
-    const exchange = await origin.request(request)
+    const exchange = await (this.origins.get(url.origin)?.request(request) ??
+      requestOnce(url, request, { timeoutMs, keepBytes: KEPT_ANSWER_BYTES, signal }))
     if (trace) {
       // A NameNode may put a token of its own making in a redirect.
       const hideToken = (text: string) => text.replace(/(delegation=)[^&\s]+/g, '$1********')
