@@ -94,6 +94,23 @@ describe('the HBase sink', () => {
     ])
   })
 
+  test.each([
+    ['a read-only gateway', { status: 403, body: 'Forbidden\r\n' }, 'HBase answered 403'],
+    ["a proxy's login page", { status: 200, body: '<html>Sign in</html>' }, 'Not an HBase REST gateway'],
+    ["a proxy's rate limit", { status: 429, body: '' }, 'HBase answered 429'],
+  ])('%s is an outage', async (_, instead, cause) => {
+    const hbase = Object.assign(await startHbase(), { instead })
+    expect(await testConnection(millrace, hbase.scripted)).toMatchObject({ cause })
+    const topic = await millrace.topic()
+    await millrace.publish(topic, [{ n: 1 }])
+    const script = `$context.hbasePut('orders', 'row', { 'd:n': n }); true`
+    const { progress } = await millrace.subscribe(topic, { sink: hbase.scripted, script, errorRetryTimes: 0 })
+    await expect.poll(progress).toMatchObject({ state: 'down', delivered: 0, lastFailure: { cause } })
+    hbase.instead = undefined
+    await expect.poll(progress).toMatchObject({ delivered: 1, dead: 0 })
+    expect(hbase.rowsOf('orders')).toEqual({ row: { 'd:n': '1' } })
+  })
+
   test('a test finds a missing table or family, and writes nothing', async () => {
     const hbase = await startHbase()
     const causeOf = async (sink) => (await testConnection(millrace, sink)).cause

@@ -1,5 +1,7 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are the sink's own templates
 import { randomUUID } from 'node:crypto'
+import { once } from 'node:events'
+import { createServer } from 'node:tls'
 import { Redis } from 'ioredis'
 import { afterAll, describe, expect, inject, onTestFinished, test } from 'vitest'
 import { startPrivateRedis } from '@/lib/server/private-servers/redis'
@@ -135,6 +137,34 @@ describe.skipIf(given)('the Redis sink', () => {
     await expect.poll(progress).toMatchObject({ delivered: 1, dead: 0 })
   })
 
+  test.each(['multi', 'rpush'])(
+    'a user who may not run %s is an outage, and nothing is repeated',
+    async (name) => {
+      const username = `no-${name}`
+      await redis.acl('SETUSER', username, 'on', '>hush', '~*', '+@all', `-${name}`)
+      const topic = await millrace.topic()
+      await millrace.publish(topic, [{ n: 1 }])
+      const limited = sink({ username, password: 'hush', write: 'rpush', key: username })
+      const { progress } = await millrace.subscribe(topic, { sink: limited, errorRetryTimes: 0 })
+      await expect
+        .poll(progress)
+        .toMatchObject({ state: 'down', lastFailure: { cause: 'Redis answered NOPERM' } })
+      await redis.acl('SETUSER', username, `+${name}`)
+      await expect.poll(progress).toMatchObject({ delivered: 1, dead: 0 })
+      expect(await redis.llen(username)).toBe(1)
+    },
+  )
+
+  test('rediss:// names the host in its handshake', async () => {
+    const names = []
+    const SNICallback = (name, done) => done(new Error(`No certificate for ${names.push(name)}`))
+    const front = createServer({ SNICallback }).listen(0, '127.0.0.1')
+    await once(front, 'listening')
+    onTestFinished(() => front.close())
+    await testConnection(millrace, sink({ key: 'k', url: `rediss://localhost:${front.address().port}` }))
+    expect(names).toEqual(['localhost'])
+  })
+
   test("Millrace's own Redis takes leave, and its keys are never written", async () => {
     const own = sinkAt(inject('redisUrl'), { key: '${key}', ttlSeconds: 60 })
     expect(await testConnection(millrace, own)).toMatchObject({ ok: false, cause: "Millrace's own Redis" })
@@ -150,7 +180,7 @@ describe.skipIf(given)('the Redis sink', () => {
   test('a test writes nothing, hides the password and names the fault', async () => {
     const trial = await testConnection(millrace, sink({ key: 'untouched' }))
     expect(trial).toMatchObject({ ok: true, sentMessage: false })
-    expect(trial.exchanges.map(({ request }) => request)).toEqual(['AUTH ********', 'PING'])
+    expect(trial.exchanges.map(({ request }) => request)).toEqual(['AUTH ********', 'PING', 'MULTI', 'EXEC'])
     expect(await redis.exists('untouched')).toBe(0)
     const faultOf = async (settings) =>
       (await testConnection(millrace, sink({ key: 'k', ...settings }))).detail

@@ -1,5 +1,6 @@
 import { Endpoint } from './endpoint.js'
 
+const CONFIRMED = { status: 200, body: '' }
 const refusal = (status, words, exception) => ({ status, body: `${words}\r\n${exception}\r\n` })
 const badRequest = (why) => refusal(400, 'Bad request', `java.lang.IllegalArgumentException: ${why}`)
 const json = (value) => ({ headers: { 'content-type': 'application/json' }, body: JSON.stringify(value) })
@@ -20,10 +21,13 @@ export class HbaseRest extends Endpoint {
   /** By name with its namespace: `{families, cells, tombstones}`. */
   tables = new Map()
   credentials = 'etl:hush-hush'
+  /** The answer to every request, while it is set. */
+  instead = undefined
 
   constructor() {
     super((request) => {
       if (request.headers.authorization !== `Basic ${base64(this.credentials)}`) return 401
+      if (this.instead) return this.instead
       try {
         return this.route(request)
       } catch (error) {
@@ -86,7 +90,7 @@ export class HbaseRest extends Endpoint {
       columns: columns.split(',').filter(Boolean).map(formDecode),
       timestamp: Date.now(),
     })
-    return 200
+    return CONFIRMED
   }
 
   put(table, { Row }) {
@@ -106,7 +110,7 @@ export class HbaseRest extends Endpoint {
       cells.every(({ column }) => table.families.some((f) => column.startsWith(`${f}:`)))
     // The sound rows of a request are kept even when others fail, and in no promised order.
     table.cells.push(...rows.filter(fits).reverse().flat())
-    if (rows.every(fits)) return 200
+    if (rows.every(fits)) return CONFIRMED
     return refusal(404, 'Not found', 'org.apache.hadoop.hbase.regionserver.NoSuchColumnFamilyException')
   }
 

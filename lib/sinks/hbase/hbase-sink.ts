@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { z } from 'zod'
-import { JsonDocument, parseDocument } from '@/lib/pipeline/document'
+import { jsonIn } from '@/lib/platform/outbound'
 import { secretsIn } from '@/lib/platform/secret-fields'
 import {
   DELIVERED,
@@ -11,15 +11,21 @@ import {
   type SinkContext,
 } from '@/lib/sinks/sink'
 import { type Answer, Gateway, type Request } from '@/lib/sinks/store/gateway'
-import { failureOf, unreachable, Writes } from '@/lib/sinks/store/writes'
+import { failureOf, Outage, unreachable, Writes } from '@/lib/sinks/store/writes'
 import { compileMutations, type Mutation, type Row, tablePath } from './mutations'
 import { type HbaseSettings, hbaseSettings } from './settings'
 
 // The last is what the gateway's optional guard against forged requests looks for.
 const HEADERS = ['accept', 'application/json', 'x-xsrf-header', 'millrace']
-const OUTAGES = [401, 502, 503, 504]
+/** A row or value that HBase will not take, or a request that is too long for the gateway. */
+const OF_THE_REQUEST = [400, 413, 414, 431, 500]
+/** A table or family that is missing or forbidden, if the answer names an exception. */
+const OF_THE_TABLE = [403, 404]
+const NO_GATEWAY = 'Not an HBase REST gateway'
 // A delete hides every put of the same millisecond, even a later one.
 const AFTER_A_DELETE_MS = 2
+
+const exceptionIn = ({ body }: Answer) => /\b(\w+Exception)\b/.exec(body.toString())?.[1]
 
 const tableSchema = z.object({ ColumnSchema: z.array(z.object({ name: z.string() })) })
 
@@ -44,6 +50,8 @@ export class HbaseSink implements Sink {
       for (const [path, request] of requestsFor(writes.all.map(({ content }) => content))) {
         const answer = await this.gateway.ask(path, request)
         if (answer.status !== 200) return this.outcomeOf(answer)
+        // The gateway confirms with no body. A page comes from something else, such as a proxy's login.
+        if (answer.body.length > 0) throw new Outage(NO_GATEWAY, this.gateway.shown(answer.body))
         if (request.method === 'DELETE') await sleep(AFTER_A_DELETE_MS)
       }
     } catch (error) {
@@ -68,10 +76,10 @@ export class HbaseSink implements Sink {
     if (table && answer.status === 404)
       return { cause: 'No such table', detail: `Create ${table}, or check the gateway's address.` }
     if (answer.status !== 200) return this.failureIn(answer)
-    if (!table) return undefined
-    const document = parseDocument(answer.body.toString())
-    const { data } = tableSchema.safeParse(document instanceof JsonDocument && document.value)
-    if (!data) return { cause: 'Not an HBase REST gateway', detail: "Its answer is not a table's schema." }
+    const json = jsonIn(answer.body)
+    if (!table) return json ? undefined : { cause: NO_GATEWAY, detail: 'Its answer is not a version.' }
+    const { data } = tableSchema.safeParse(json)
+    if (!data) return { cause: NO_GATEWAY, detail: "Its answer is not a table's schema." }
     const families = data.ColumnSchema.map(({ name }) => name)
     const stray = Object.keys(columns).find((column) => !families.includes(column.split(':')[0] as string))
     if (!stray) return undefined
@@ -81,15 +89,20 @@ export class HbaseSink implements Sink {
     }
   }
 
-  private failureIn({ status, body }: Answer): Failure {
-    const exception = /\b(\w+Exception)\b/.exec(body.toString())?.[1]
-    return { cause: `HBase answered ${exception ?? status}`, status, detail: this.gateway.shown(body) }
+  private failureIn(answer: Answer): Failure {
+    const { status, body } = answer
+    return {
+      cause: `HBase answered ${exceptionIn(answer) ?? status}`,
+      status,
+      detail: this.gateway.shown(body),
+    }
   }
 
-  /** Where the settings name the table and families, no message is to blame if they are missing or forbidden. */
+  /** A message is to blame for its table or family only where a script names them. A read-only gateway names no exception. */
   private outcomeOf(answer: Answer): Outcome {
-    const isOfTheTable = this.settings.write === 'columns' && [403, 404].includes(answer.status)
-    const kind = isOfTheTable || OUTAGES.includes(answer.status) ? 'unreachable' : 'error'
+    const isOfTheScript =
+      this.settings.write === 'script' && OF_THE_TABLE.includes(answer.status) && exceptionIn(answer)
+    const kind = isOfTheScript || OF_THE_REQUEST.includes(answer.status) ? 'error' : 'unreachable'
     return { kind, failure: this.failureIn(answer) }
   }
 }

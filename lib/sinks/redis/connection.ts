@@ -20,7 +20,9 @@ const NO_CLUSTER = 'Its keys are spread over several servers. Use a server that 
 export const isRefusal = (error: unknown): error is Error =>
   error instanceof Error && error.name === 'ReplyError'
 
-export const codeIn = ({ message }: Error) => /^[A-Z]+\b/.exec(message)?.[0] ?? 'ERR'
+/** Where EXEC itself is refused, the code that counts is that of its reason. */
+export const codeIn = ({ message }: Error) =>
+  /^(?:EXECABORT .*?because of: )?([A-Z]+)\b/.exec(message)?.[1] ?? 'ERR'
 
 const infoField = (info: unknown, name: string) => new RegExp(`^${name}:(\\w+)`, 'm').exec(String(info))?.[1]
 
@@ -92,6 +94,8 @@ export class Connection {
     if (database > 0) await this.ask('SELECT', [String(database)])
     // So that no message's bytes go to a service that is not Redis.
     if ((await this.ask('PING', [])) !== 'PONG') throw new Outage('Not a Redis', 'It did not answer PING.')
+    // Were MULTI forbidden, a batch's commands would run one by one, and again at each retry.
+    for (const name of ['MULTI', 'EXEC']) await this.ask(name, [])
     // An access control list may forbid INFO. Millrace's own keys are refused in any case.
     const [info, own] = await Promise.all([
       this.redis.info().catch(() => ''),

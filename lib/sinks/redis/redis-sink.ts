@@ -8,6 +8,8 @@ import type { RedisSettings } from './settings'
 const OUTAGES = new Set(
   'OOM READONLY LOADING MISCONF MASTERDOWN NOREPLICAS BUSY NOAUTH MOVED CLUSTERDOWN'.split(' '),
 )
+/** Unlike a forbidden key, it is no fault of a message. Without MSET, each message goes alone as a SET. */
+const FORBIDDEN_COMMAND = /^NOPERM .* to run the '(?!mset')/
 /** These take a key of any type, so they succeed once Redis has queued them. */
 const SURE = new Set(['set', 'mset', 'del', 'expire'])
 
@@ -66,7 +68,8 @@ export class RedisSink implements Sink {
       errors = await connection.transact(round.flatMap(({ content }) => content))
     } catch (error) {
       if (!isRefusal(error)) return unreachable(error)
-      if (!OUTAGES.has(codeIn(error))) return { kind: 'error', failure: failure(error) }
+      if (!OUTAGES.has(codeIn(error)) && !FORBIDDEN_COMMAND.test(error.message))
+        return { kind: 'error', failure: failure(error) }
       // After a failover, the same name leads to another server.
       connection.close()
       return { kind: 'unreachable', failure: failure(error) }
