@@ -9,6 +9,12 @@ import { SigningSecretDialog } from './signing-secret-dialog'
 
 type Params = { group: string; topic: string }
 
+/** A PEM file would fill the card. */
+function shortened([label, text]: [string, string]): [string, string] {
+  const count = text.split('-----BEGIN CERTIFICATE-----').length - 1
+  return [label, count === 0 ? text : count === 1 ? '1 certificate' : `${count} certificates`]
+}
+
 export function SettingsSummary({ params }: { params: Params }) {
   const settings = useApi('GET /groups/{group}/subscriptions/{topic}', { params }, { every: 10_000 })
   const schema = useBodySchema('PUT /groups/{group}/subscriptions/{topic}')
@@ -20,7 +26,11 @@ export function SettingsSummary({ params }: { params: Params }) {
   return (
     <Card title="Settings" padded actions={secret}>
       <Loaded query={settings}>
-        {(values) => <Loaded query={schema}>{(loaded) => <Facts items={factsOf(loaded, values)} />}</Loaded>}
+        {(values) => (
+          <Loaded query={schema}>
+            {(loaded) => <Facts items={factsOf(loaded, values).map(shortened)} />}
+          </Loaded>
+        )}
       </Loaded>
     </Card>
   )

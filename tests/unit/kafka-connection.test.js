@@ -115,6 +115,10 @@ test.each([
   [{ brokers: ['PLAINTEXT://a:9092'] }, 'nothing before it'],
   [{ sasl: { type: 'plain', ...LOGIN } }, 'PLAIN sends the password as it is'],
   [{ tls: { type: 'tls', ca: '/etc/ca.pem' } }, 'Paste a PEM file'],
+  [
+    { tls: { type: 'tls', certificate: client.cert + client.key, privateKey: client.key } },
+    'holds a private key',
+  ],
   [{ tls: { type: 'tls', certificate: client.cert } }, 'or neither'],
   [
     { tls: { type: 'tls', certificate: client.cert, privateKey: server.key } },

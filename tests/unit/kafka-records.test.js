@@ -1,15 +1,19 @@
 import { gzipSync } from 'node:zlib'
 import fc from 'fast-check'
+import murmur2 from 'kafkajs/src/producer/partitioners/default/murmur2.js'
 import Encoder from 'kafkajs/src/protocol/encoder.js'
+import libraryCrc from 'kafkajs/src/protocol/recordBatch/crc32C/index.js'
 import Record from 'kafkajs/src/protocol/recordBatch/record/v0/index.js'
 import snappy from 'snappyjs'
 import { expect, test } from 'vitest'
 import { decodeCopy, encodeCopy } from '@/lib/log/batch-format'
 import { readBatches } from '@/lib/platform/kafka/fetch-answer'
-import { writeRecords } from '@/lib/platform/kafka/record-writer'
-import { messageFrom, recordFrom } from '@/lib/platform/kafka/records'
+import { crc32c, partitionOfKey } from '@/lib/platform/kafka/hashes'
+import { writeBatch, writeRecords } from '@/lib/platform/kafka/record-writer'
+import { MARK_HEADER, marksOf, messageFrom, recordFrom } from '@/lib/platform/kafka/records'
 import { Intake } from '@/lib/sources/kafka/intake'
 
+const ownMark = marksOf({ redisPrefix: 'own' }, { id: 1 })
 const [GZIP, SNAPPY, TRANSACTIONAL, CONTROL] = [1, 2, 0x10, 0x30]
 
 /** A record batch as a broker stores it. A null among `values` was compacted away. */
@@ -29,11 +33,12 @@ function batch(
     .writeInt32(values.length - 1)
   body.writeInt64(0).writeInt64(0).writeInt64(producer).writeInt16(0).writeInt32(0)
   body.writeInt32(records.length).writeBuffer(pack(Buffer.concat(records)))
+  body.buffer.writeUInt32BE(libraryCrc(body.buffer.subarray(9)), 5)
   return new Encoder().writeInt64(baseOffset).writeBytes(body.buffer).buffer
 }
 
 function take(from, batches, aborted = []) {
-  const intake = new Intake({ type: 'kafka' }, Buffer.from('own'))
+  const intake = new Intake({ type: 'kafka' }, ownMark)
   const position = intake.take(
     { partition: 0, end: 99, batches: readBatches(Buffer.concat(batches), aborted) },
     from,
@@ -55,6 +60,7 @@ test('any record survives the log', () => {
   const name = fc.constantFrom(
     'a',
     'b',
+    '7',
     'é',
     '',
     '__proto__',
@@ -96,6 +102,36 @@ test('records of any size are written as the library writes them', () => {
     )
   }
   fc.assert(fc.property(records, agree), { seed: 1, numRuns: 40 })
+})
+
+test("the checksum and the choice of partition are the library's", () => {
+  const agree = (given) => {
+    const bytes = Buffer.from(given)
+    expect(crc32c(bytes)).toBe(libraryCrc(bytes))
+    expect(partitionOfKey(bytes, 1009)).toBe((murmur2(bytes) & 0x7fffffff) % 1009)
+  }
+  fc.assert(fc.property(fc.uint8Array({ maxLength: 70, size: 'max' }), agree), { seed: 1, numRuns: 300 })
+})
+
+test('an answer that copies the mark of its question is no echo', async () => {
+  const question = { key: Buffer.from('k'), value: Buffer.from('question') }
+  const headers = [[MARK_HEADER, ownMark(question)]]
+  const records = [question, { ...question, value: Buffer.from('answer') }, { ...question, key: null }]
+  const written = await writeBatch(
+    records.map((record) => ({ ...record, headers })),
+    true,
+  )
+  expect(take(0, [written]).taken).toEqual(['1:answer', '2:question'])
+})
+
+test('a damaged batch stops its partition', () => {
+  const damaged = batch(1, ['100'])
+  damaged.write('9', damaged.lastIndexOf('100'))
+  expect(take(0, [batch(0, ['a']), damaged])).toMatchObject({
+    taken: ['0:a'],
+    nextOffset: 1,
+    fault: expect.stringContaining('checksum'),
+  })
 })
 
 test('reading begins inside a batch, passes what compaction emptied, and leaves a cut batch for later', () => {

@@ -3,20 +3,16 @@
 // and the producer hides which partitions of a failed request were written. The version is pinned.
 import { connect, isIP, type Socket } from 'node:net'
 import { connect as connectTls } from 'node:tls'
-import { promisify } from 'node:util'
-import zlib from 'node:zlib'
 import Connection from 'kafkajs/src/network/connection.js'
-import murmur2 from 'kafkajs/src/producer/partitioners/default/murmur2.js'
 import Encoder from 'kafkajs/src/protocol/encoder.js'
 import errors from 'kafkajs/src/protocol/error.js'
-import crc32c from 'kafkajs/src/protocol/recordBatch/crc32C/index.js'
 import apiKeys from 'kafkajs/src/protocol/requests/apiKeys.js'
 import apis from 'kafkajs/src/protocol/requests/index.js'
 import { guardedLookup, hostRefusal } from '@/lib/platform/address-guard'
 import { Redactor } from '@/lib/platform/outbound-transcript'
 import { messageOf } from '@/lib/platform/problem'
 import { KafkaFailure } from './failure'
-import { writeRecords } from './record-writer'
+import { writeBatch } from './record-writer'
 import type { KafkaRecord } from './records'
 import { type KafkaAccess, tlsOptions } from './settings'
 
@@ -30,12 +26,8 @@ const SETTINGS_HINT = 'Check the port, and whether it wants TLS or SASL'
 type Api = 'Metadata' | 'ListOffsets' | 'Produce' | 'Fetch'
 type Versions = Record<number, { maxVersion: number }>
 
-const compress = promisify(zlib.gzip)
 const nothing = () => {}
 const silent = { namespace: () => silent, debug: nothing, info: nothing, warn: nothing, error: nothing }
-
-/** As the Java client chooses it. */
-export const partitionOfKey = (key: Buffer, partitions: number) => (murmur2(key) & 0x7fffffff) % partitions
 
 export function failureOfCode(code: number, subject: string): KafkaFailure {
   const { type, message } = errors.createErrorFromCode(code)
@@ -51,32 +43,15 @@ interface Production {
 
 /** Versions 3 to 7 of the request, with no transaction. */
 async function encodeProduce({ topic, records, gzip, timeoutMs }: Production) {
-  const request = new Encoder().writeString(null).writeInt16(ALL_REPLICAS).writeInt32(timeoutMs)
-  request.writeInt32(1).writeString(topic).writeInt32(records.size)
+  const head = new Encoder().writeString(null).writeInt16(ALL_REPLICAS).writeInt32(timeoutMs)
+  const parts: Buffer[] = [head.writeInt32(1).writeString(topic).writeInt32(records.size).buffer]
   for (const [partition, list] of records) {
-    const [now, plain] = [Date.now(), writeRecords(list)]
-    const checked = new Encoder()
-      .writeInt16(gzip ? 1 : 0)
-      .writeInt32(list.length - 1)
-      .writeInt64(now)
-      .writeInt64(now)
-    // No producer id, epoch or sequence.
-    checked.writeInt64(-1).writeInt16(-1).writeInt32(-1)
-    const { buffer } = checked.writeInt32(list.length).writeBuffer(gzip ? await compress(plain) : plain)
-    // The base offset, the length of the rest, the leader's epoch, the format and the checksum.
-    const head = new Encoder()
-      .writeInt64(0)
-      .writeInt32(9 + buffer.length)
-      .writeInt32(-1)
-      .writeInt8(2)
-      .writeUInt32(crc32c(buffer))
-    request
-      .writeInt32(partition)
-      .writeInt32(head.size() + buffer.length)
-      .writeEncoder(head)
-      .writeBuffer(buffer)
+    const batch = await writeBatch(list, gzip)
+    parts.push(new Encoder(8).writeInt32(partition).writeInt32(batch.length).buffer, batch)
   }
-  return request
+  // Writing them to an encoder would copy them again each time that it grows.
+  const buf = Buffer.concat(parts)
+  return Object.assign(new Encoder(), { buf, offset: buf.length })
 }
 
 /** One connection to one broker. After any fault it stays broken, and another must be made. */

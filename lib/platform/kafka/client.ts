@@ -1,5 +1,5 @@
 // Import this file dynamically, so that a Millrace with no Kafka never loads the library.
-import { Broker, failureOfCode, partitionOfKey } from './broker'
+import { Broker, failureOfCode } from './broker'
 import { KafkaFailure, NO_LEADER, UNKNOWN_TOPIC } from './failure'
 import { type FetchedPartition, readFetchAnswer } from './fetch-answer'
 import type { KafkaRecord } from './records'
@@ -32,7 +32,6 @@ export const nameOf = ({ host, port }: Address) => `${host}:${port}`
 
 /** Reads and writes one topic. It retries nothing: every method rejects with a `KafkaFailure`. */
 export class KafkaClient {
-  readonly partitionOfKey = partitionOfKey
   private readonly brokers = new Map<string, Broker>()
   private readonly typed: Address[]
   /** Whom to ask for the layout: the typed brokers, and those that they named. */

@@ -19,5 +19,5 @@ export const OFFSET_OUT_OF_RANGE = 1
 export const UNKNOWN_TOPIC = 3
 export const NO_LEADER = 5
 export const NOT_LEADER = 6
-/** CORRUPT_MESSAGE, MESSAGE_TOO_LARGE, RECORD_LIST_TOO_LARGE, INVALID_TIMESTAMP and INVALID_RECORD. */
-export const RECORD_AT_FAULT = new Set<number | undefined>([2, 10, 18, 32, 87])
+/** CORRUPT_MESSAGE, MESSAGE_TOO_LARGE, RECORD_LIST_TOO_LARGE and INVALID_RECORD. A timestamp is the clock's fault. */
+export const RECORD_AT_FAULT = new Set<number | undefined>([2, 10, 18, 87])

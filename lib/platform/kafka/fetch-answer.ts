@@ -4,6 +4,7 @@
 import { Cursor } from './cursor'
 import { decompress } from './decompress'
 import type { KafkaFailure } from './failure'
+import { crc32c } from './hashes'
 import type { KafkaRecord } from './records'
 
 const CODEC = 0x07
@@ -65,9 +66,7 @@ export function* readBatches(bytes: Buffer, aborted: Aborted[]): Generator<Batch
     const [baseOffset, length] = [Number(log.int64()), log.int32()]
     // The broker cuts the last batch off where the fetch is full.
     if (length > log.left) return
-    const batch = new Cursor(log.bytes(length))
-    // Between the leader's epoch and the checksum.
-    if (batch.bytes(9)[4] !== 2) throw new Error('it is in a format from before Kafka 0.11')
+    const batch = new Cursor(checked(log.bytes(length)))
     const attributes = batch.int16()
     const nextOffset = baseOffset + batch.int32() + 1
     const _timestamps = batch.skip(16)
@@ -85,6 +84,14 @@ export function* readBatches(bytes: Buffer, aborted: Aborted[]): Generator<Batch
       yield { records: records.list(count, () => readRecord(records, baseOffset)), nextOffset }
     }
   }
+}
+
+/** What follows the leader's epoch, the format and the checksum. A broker sends what is on its disk unchecked. */
+function checked(batch: Buffer): Buffer {
+  if (batch[4] !== 2) throw new Error('it is in a format from before Kafka 0.11')
+  const rest = batch.subarray(9)
+  if (batch.readUInt32BE(5) !== crc32c(rest)) throw new Error('it does not match its checksum')
+  return rest
 }
 
 function readRecord(records: Cursor, baseOffset: number): Batch['records'][number] {

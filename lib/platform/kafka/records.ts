@@ -2,6 +2,7 @@
 // a null value, headers that are not plain text) travels in properties that the sink reads back.
 import { isUtf8 } from 'node:buffer'
 import { hash } from 'node:crypto'
+import { crc32 } from 'node:zlib'
 import { z } from 'zod'
 import {
   type Envelope,
@@ -18,7 +19,7 @@ export interface KafkaRecord {
   headers: [name: string, value: Buffer | null][]
 }
 
-export type KafkaOrigin = Extract<MessageOrigin, { type: 'kafka' }> & { cluster: string }
+export type KafkaOrigin = Extract<MessageOrigin, { type: 'kafka' }>
 
 const KEY = 'kafka.key'
 const HEADERS = 'kafka.headers'
@@ -28,8 +29,16 @@ const EMPTY = Buffer.alloc(0)
 
 /** The header in which a sink says which topic a record came from, so that no source puts it back there. */
 export const MARK_HEADER = 'millrace-from'
-export const markOf = ({ redisPrefix }: Pick<Runtime, 'redisPrefix'>, topic: TopicRef) =>
-  Buffer.from(`${redisPrefix}/${topic.id}`)
+export type MarkOf = (record: KafkaRecord) => Buffer
+
+/** A mark fits one key and value, since services such as Kafka Streams copy headers into their answers. */
+export function marksOf({ redisPrefix }: Pick<Runtime, 'redisPrefix'>, topic: Pick<TopicRef, 'id'>): MarkOf {
+  const from = `${redisPrefix}/${topic.id}/`
+  return ({ key, value }) => {
+    const ofKey = key?.length ? crc32(key) : 0
+    return Buffer.from(from + (value?.length ? crc32(value, ofKey) : ofKey), 'latin1')
+  }
+}
 
 const isText = (bytes: Buffer | null): bytes is Buffer =>
   bytes !== null && isUtf8(bytes) && !bytes.includes(0)
@@ -38,7 +47,8 @@ export function messageFrom({ key, value, headers }: KafkaRecord, origin: KafkaO
   const properties = new Map<string, string>()
   for (const [name, bytes] of headers)
     if (isText(bytes) && !RESERVED.has(name)) properties.set(name, bytes.toString())
-  if (properties.size < headers.length)
+  // An object would put names that are numbers first.
+  if (properties.size < headers.length || headers.some(([name]) => /^\d+$/.test(name)))
     properties.set(
       HEADERS,
       JSON.stringify(headers.map(([name, bytes]) => [name, bytes?.toString('base64') ?? null])),

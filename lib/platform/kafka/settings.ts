@@ -32,13 +32,24 @@ const pem = z
     (text) => text === MASK || pemBlocks(text).length > 0,
     'Paste a PEM file, from its BEGIN line to its END line',
   )
+
+/** They are no secret, so they are shown and audited as they are. */
+const certificates = pem
+  .refine(
+    (text) => !text.includes('PRIVATE KEY'),
+    'This holds a private key. Paste only the certificates here',
+  )
   .optional()
 
 const encrypted = z.strictObject({
   type: z.literal('tls'),
-  ca: pem.meta({ title: 'CA certificates (PEM)', placeholder: 'The public authorities', multiline: true }),
-  certificate: pem.meta({ title: 'Client certificate (PEM)', placeholder: 'None', multiline: true }),
-  privateKey: pem.meta({ title: 'Client key (PEM)', placeholder: 'None', secret: true }),
+  ca: certificates.meta({
+    title: 'CA certificates (PEM)',
+    placeholder: 'The public authorities',
+    multiline: true,
+  }),
+  certificate: certificates.meta({ title: 'Client certificate (PEM)', placeholder: 'None', multiline: true }),
+  privateKey: pem.optional().meta({ title: 'Client key (PEM)', placeholder: 'None', secret: true }),
 })
 
 export function tlsOptions({ ca, certificate, privateKey }: z.output<typeof encrypted>) {

@@ -1,13 +1,8 @@
 import { randomInt } from 'node:crypto'
 import type { KafkaClient, Layout } from '@/lib/platform/kafka/client'
 import { KafkaFailure, RECORD_AT_FAULT } from '@/lib/platform/kafka/failure'
-import {
-  type KafkaOrigin,
-  type KafkaRecord,
-  MARK_HEADER,
-  markOf,
-  recordFrom,
-} from '@/lib/platform/kafka/records'
+import { partitionOfKey } from '@/lib/platform/kafka/hashes'
+import { type KafkaRecord, MARK_HEADER, type MarkOf, marksOf, recordFrom } from '@/lib/platform/kafka/records'
 import {
   bodyOf,
   DELIVERED,
@@ -43,13 +38,13 @@ export class KafkaSink implements Sink {
   // The records of one key share a partition, which takes its part of a batch whole or not at all.
   readonly batch = { messages: 1000, bytes: 512 * 1024, atomic: true }
   private readonly client: Promise<KafkaClient>
-  private readonly mark: KafkaRecord['headers'][number]
+  private readonly markOf: MarkOf
 
   constructor(
     private readonly settings: KafkaSinkSettings,
     private readonly context: SinkContext,
   ) {
-    this.mark = [MARK_HEADER, markOf(context.runtime, context.topic)]
+    this.markOf = marksOf(context.runtime, context.topic)
     this.client = import('@/lib/platform/kafka/client').then(
       ({ KafkaClient }) => new KafkaClient(settings, settings.topic, context.timeoutMs),
     )
@@ -106,7 +101,7 @@ export class KafkaSink implements Sink {
         break
       }
       const keyless = delivery.lane ? delivery.message.queue % leaders.length : anyPartition
-      const partition = record.key ? client.partitionOfKey(record.key, leaders.length) : keyless
+      const partition = record.key ? partitionOfKey(record.key, leaders.length) : keyless
       const leader = leaders[partition]
       if (!leader) {
         outcomes[place] = { kind: 'unreachable', failure: failureOf(client.noLeader(partition)) }
@@ -121,7 +116,7 @@ export class KafkaSink implements Sink {
 
   /** Such a message is in that Kafka topic already, and sending it would begin a loop. */
   private cameFromThere({ message: { envelope }, output }: Delivery, cluster: string): boolean {
-    const origin = envelope.origin?.type === 'kafka' ? (envelope.origin as KafkaOrigin) : undefined
+    const origin = envelope.origin?.type === 'kafka' ? envelope.origin : undefined
     return (
       origin?.topic === this.settings.topic && origin.cluster === cluster && !envelope.hops && !output?.body
     )
@@ -129,11 +124,13 @@ export class KafkaSink implements Sink {
 
   private recordOf(delivery: Delivery, place: number): Placed | undefined {
     try {
-      const { key, value, headers } = recordFrom(delivery.message, bodyOf(delivery))
-      const own = this.settings.mark
-        ? [...headers.filter(([name]) => name !== MARK_HEADER), this.mark]
-        : headers
-      return { key, value, headers: own, place }
+      const record = recordFrom(delivery.message, bodyOf(delivery))
+      let { key, value, headers } = record
+      if (this.settings.mark) {
+        headers = headers.filter(([name]) => name !== MARK_HEADER)
+        headers.push([MARK_HEADER, this.markOf(record)])
+      }
+      return { key, value, headers, place }
     } catch {
       return undefined
     }

@@ -1,6 +1,12 @@
 import { MAX_MESSAGE_BYTES } from '@/lib/log/message'
 import type { FetchedPartition } from '@/lib/platform/kafka/fetch-answer'
-import { type KafkaOrigin, type KafkaRecord, MARK_HEADER, messageFrom } from '@/lib/platform/kafka/records'
+import {
+  type KafkaOrigin,
+  type KafkaRecord,
+  MARK_HEADER,
+  type MarkOf,
+  messageFrom,
+} from '@/lib/platform/kafka/records'
 import { messageOf } from '@/lib/platform/problem'
 import { noProgress, type Position } from './lease'
 
@@ -22,7 +28,7 @@ export class Intake {
   constructor(
     private readonly origin: Omit<KafkaOrigin, 'partition' | 'offset'>,
     /** What a sink of the target topic marks its records with. */
-    private readonly ownMark: Buffer,
+    private readonly ownMark: MarkOf,
   ) {}
 
   /** Returns where the partition stands afterwards. It stops before a record that cannot be taken. */
@@ -39,7 +45,11 @@ export class Intake {
           if (offset < from) continue
           position.nextOffset = offset
           const size = sizeOf(record)
-          if (record.headers.some(([name, value]) => name === MARK_HEADER && value?.equals(this.ownMark)))
+          if (
+            record.headers.some(
+              ([name, value]) => name === MARK_HEADER && value?.equals(this.ownMark(record)),
+            )
+          )
             this.progress.echoes++
           else if (size > MAX_MESSAGE_BYTES)
             return stop(

@@ -4,7 +4,7 @@ import type { TopicRef } from '@/lib/log/message'
 import { findTopic } from '@/lib/log/topics'
 import { KafkaClient, type Layout, nameOf } from '@/lib/platform/kafka/client'
 import { KafkaFailure, NOT_LEADER, OFFSET_OUT_OF_RANGE } from '@/lib/platform/kafka/failure'
-import { markOf } from '@/lib/platform/kafka/records'
+import { marksOf } from '@/lib/platform/kafka/records'
 import { Problem } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
 import { Intake } from './intake'
@@ -154,7 +154,7 @@ class Reader {
       cluster: this.layout?.cluster ?? '',
       topic: this.settings.kafkaTopic,
     } as const
-    const intake = new Intake(origin, markOf(this.runtime, this.topic))
+    const intake = new Intake(origin, marksOf(this.runtime, this.topic))
     const { progress } = intake
     for (const fetched of await this.client.fetch(leader, offsets)) {
       const { partition, failure } = fetched
