@@ -194,13 +194,17 @@ describe('export', () => {
 
   test('writes CSV in which no cell is a formula', async () => {
     const topic = await millrace.topic()
-    const { id } = await send(topic, ' =1+1,"x"\nnext', { 'content-type': '+t', 'millrace-key': '@key' })
+    const { id } = await send(topic, ' =1+1,"x"\nnext;=2', {
+      'content-type': '+t',
+      'millrace-key': '@key',
+      'millrace-properties': '{"a":";=3"}',
+    })
     const { time } = await millrace.api(`GET /messages/${id}`)
     const response = await startExport(topic, { format: 'csv' })
     expect(response.headers.get('content-disposition')).toBe(`attachment; filename="${topic}.csv"`)
     expect(Buffer.from(await response.arrayBuffer()).toString()).toBe(
       '\ufeffid,queue,offset,key,time,contentType,properties,body,bodyBase64\r\n' +
-        `"${id}",0,0,"'@key","${time}","'+t","{}","' =1+1,""x""\nnext",""\r\n`,
+        `"${id}",0,0,"'@key","${time}","'+t","{""a"":"";'=3""}","' =1+1,""x""\nnext;'=2",""\r\n`,
     )
   })
 

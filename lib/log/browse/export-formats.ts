@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer'
 import { stringify } from 'csv-stringify/sync'
 import { type Message, messageId } from '@/lib/log/message'
+import { defusedForCsv } from '@/lib/tables/spreadsheet-text'
 import { jsonIn, parsedOrNothing } from './json-body'
 import type { ExportQuery } from './query'
 
@@ -30,10 +31,6 @@ function ndjsonLine(topicId: number, message: Message): string {
   )
 }
 
-/** A spreadsheet may trim a cell before it looks for a formula. The last four are the full-width signs. */
-const FORMULA = /^[\t\r]|^\s*[=+\-@\uff1d\uff0b\uff0d\uff20]/
-const asText = (text: string) => (FORMULA.test(text) ? `'${text}` : text)
-
 function csvRow(topicId: number, message: Message): (string | number)[] {
   const { queue, offset, key, time, envelope, body } = message
   const isText = isUtf8(body) && !body.includes(0)
@@ -41,12 +38,12 @@ function csvRow(topicId: number, message: Message): (string | number)[] {
     messageId(topicId, message),
     queue,
     offset,
-    asText(key ?? ''),
+    defusedForCsv(key ?? ''),
     isoTime(time),
-    asText(envelope.contentType),
-    JSON.stringify(envelope.properties ?? {}),
-    isText ? asText(body.toString()) : '',
-    isText ? '' : asText(body.toString('base64')),
+    defusedForCsv(envelope.contentType),
+    defusedForCsv(JSON.stringify(envelope.properties ?? {})),
+    isText ? defusedForCsv(body.toString()) : '',
+    isText ? '' : defusedForCsv(body.toString('base64')),
   ]
 }
 
