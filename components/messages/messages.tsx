@@ -46,7 +46,11 @@ export function Messages({ topic }: { topic: Answer<'GET /topics/{topic}'> }) {
             <Download /> Export
           </DialogButton>
           {!topic.delayed && (
-            <DialogButton small dialog={(close) => <PublishDialog topic={topic} onClose={close} />}>
+            <DialogButton
+              small
+              needs={['publish']}
+              dialog={(close) => <PublishDialog topic={topic} onClose={close} />}
+            >
               <Send /> Publish a test message
             </DialogButton>
           )}

@@ -17,7 +17,7 @@ type Mode = 'earliest' | 'latest' | 'time' | 'offset'
 
 export function ResetButton({ progress }: { progress: Progress }) {
   return (
-    <DialogButton dialog={(close) => <ResetDialog progress={progress} onClose={close} />}>
+    <DialogButton needs={['operate']} dialog={(close) => <ResetDialog progress={progress} onClose={close} />}>
       <History /> Reset
     </DialogButton>
   )

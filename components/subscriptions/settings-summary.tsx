@@ -19,7 +19,11 @@ export function SettingsSummary({ params }: { params: Params }) {
   const settings = useApi('GET /groups/{group}/subscriptions/{topic}', { params }, { every: 10_000 })
   const schema = useBodySchema('PUT /groups/{group}/subscriptions/{topic}')
   const secret = settings.data?.sink.type === 'http' && (
-    <DialogButton small dialog={(close) => <SigningSecretDialog params={params} onClose={close} />}>
+    <DialogButton
+      small
+      needs={['operate']}
+      dialog={(close) => <SigningSecretDialog params={params} onClose={close} />}
+    >
       <KeyRound /> Show signing secret
     </DialogButton>
   )
