@@ -2,7 +2,7 @@ import { STATUS_CODES } from 'node:http'
 import { z } from 'zod'
 import { isDiskFull } from '@/lib/platform/disk'
 import { logger, warnSparingly } from '@/lib/platform/logger'
-import { isUnavailable } from '@/lib/platform/postgres'
+import { isUnavailable, lostConflict } from '@/lib/platform/postgres'
 import { Problem } from '@/lib/platform/problem'
 
 export const problemDocument = z.object({
@@ -44,6 +44,10 @@ function asProblem(error: unknown): Problem {
     warnSparingly(cause, error)
     const detail = `${cause}. ${fix}; an Idempotency-Key makes a publish safe to repeat.`
     return new Problem(503, detail, { retryAfterSeconds: 2 })
+  }
+  if (lostConflict(error)) {
+    warnSparingly('A request lost a conflict in PostgreSQL', error)
+    return new Problem(503, 'The request collided with another. Try again.', { retryAfterSeconds: 1 })
   }
   logger.error({ err: error }, 'A request failed')
   return new Problem(500, "Something went wrong inside Millrace. The server's log has the details.")

@@ -21,9 +21,8 @@ export const BY_INDEX = '-c enable_seqscan=off -c jit=off'
 
 export function openPool(databaseUrl: string, size: number, options?: typeof BY_INDEX): pg.Pool {
   const pool = new pg.Pool({
-    connectionString: databaseUrl,
+    ...connectionWith(databaseUrl, options),
     application_name: 'millrace',
-    options,
     max: size,
     types,
     keepAlive: true,
@@ -41,6 +40,15 @@ export function openPool(databaseUrl: string, size: number, options?: typeof BY_
   return pool
 }
 
+/** node-postgres lets the `options` in an address replace those that it is given, so the two are joined. */
+function connectionWith(databaseUrl: string, options: string | undefined): pg.PoolConfig {
+  const [address, query] = databaseUrl.split(/\?(.*)/)
+  const parameters = new URLSearchParams(query)
+  if (!options || !parameters.has('options')) return { connectionString: databaseUrl, options }
+  parameters.set('options', `${parameters.get('options')} ${options}`)
+  return { connectionString: `${address}?${parameters}` }
+}
+
 /** Declares a statement that each connection parses once. */
 export function prepared<Row extends pg.QueryResultRow = never>(name: string, text: string) {
   return async (sql: Sql, ...values: unknown[]): Promise<Row[]> =>
@@ -55,7 +63,9 @@ export async function transaction<Result>(
   try {
     await client.query('BEGIN')
     const result = await work(client)
-    await client.query('COMMIT')
+    // After a statement has failed, even one whose error was caught, COMMIT rolls back and raises nothing.
+    const { command } = await client.query('COMMIT')
+    if (command !== 'COMMIT') throw new Error('A statement failed, so its transaction was rolled back')
     client.release()
     return result
   } catch (error) {
@@ -81,6 +91,9 @@ const UNAVAILABLE_TEXT =
 export function isUnavailable(error: unknown): boolean {
   return UNAVAILABLE_CODE.test(codeOf(error) ?? '') || UNAVAILABLE_TEXT.test(messageOf(error))
 }
+
+/** Whether it lost a deadlock or a serialization conflict, after which PostgreSQL asks for a retry. */
+export const lostConflict = (error: unknown) => /^(40001|40P01|P2034)$/.test(codeOf(error) ?? '')
 
 /** Whether the server itself refused the statement, which proves that nothing was committed. */
 export function wasRolledBack(error: unknown): boolean {

@@ -1,0 +1,38 @@
+import { expect, onTestFinished, test } from 'vitest'
+import { refusalFor } from '@/lib/api/problem-document'
+import { BY_INDEX, openPool, transaction } from '@/lib/platform/postgres'
+import { gate } from '../support/endpoint.js'
+import { newDatabase } from '../support/fixtures.js'
+
+async function newPool(query = '') {
+  const pool = openPool((await newDatabase()) + query, 2, BY_INDEX)
+  onTestFinished(() => pool.end())
+  return pool
+}
+
+test('a transaction in which an error was swallowed does not pass for committed', async () => {
+  const swallowing = (sql) => sql.query('SELECT 1 / 0').catch(() => {})
+  await expect(transaction(await newPool(), swallowing)).rejects.toThrow('rolled back')
+})
+
+test("options in the database's address are added to Millrace's own", async () => {
+  const pool = await newPool('?options=-c%20work_mem%3D7MB')
+  const { rows } = await pool.query(
+    "SELECT current_setting('work_mem') a, current_setting('enable_seqscan') b",
+  )
+  expect(rows).toEqual([{ a: '7MB', b: 'off' }])
+})
+
+test('the loser of a deadlock is told to try again', async () => {
+  const pool = await newPool()
+  const held = [gate(), gate()]
+  const lockBoth = (own) =>
+    transaction(pool, async (sql) => {
+      await sql.query('SELECT pg_advisory_xact_lock($1)', [own])
+      held[own].open()
+      await held[1 - own].opened
+      await sql.query('SELECT pg_advisory_xact_lock($1)', [1 - own])
+    })
+  const error = await Promise.all([0, 1].map(lockBoth)).catch((error) => error)
+  expect(refusalFor(error)).toMatchObject({ status: 503, headers: { 'retry-after': '1' } })
+})
