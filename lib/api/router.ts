@@ -11,6 +11,7 @@ import { refusalFor } from './problem-document'
 
 // Holds a 4 MiB message even where JSON's escapes double it.
 const MAX_JSON_BYTES = 10 * 1024 * 1024
+const MAX_JSON_DEPTH = 100
 const NOBODY: Principal = { type: 'user', name: '', permissions: [], topics: null }
 
 export type ApiHandler = (request: Request) => Promise<Response>
@@ -87,8 +88,24 @@ async function readJson(request: Request): Promise<unknown> {
     if (bytes > MAX_JSON_BYTES) throw new Problem(413, 'The body is larger than 10 MiB.')
     chunks.push(chunk)
   }
-  return parseJsonBody(Buffer.concat(chunks), (key, value) => {
-    if (key.includes('\0') || (typeof value === 'string' && value.includes('\0'))) throw hasNul()
-    return value
-  })
+  const body = parseJsonBody(Buffer.concat(chunks))
+  refuseUnstorable(body, 1)
+  return body
+}
+
+/** PostgreSQL takes no half character in JSON, and zod and others recurse through what they are given. */
+function refuseUnstorable(value: unknown, depth: number): void {
+  if (typeof value === 'string') {
+    if (value.includes('\0')) throw hasNul()
+    if (!value.isWellFormed())
+      throw new Problem(
+        400,
+        'The body holds half of a surrogate pair, such as \\ud800. Complete or remove it.',
+      )
+  } else if (typeof value === 'object' && value !== null) {
+    if (depth > MAX_JSON_DEPTH)
+      throw new Problem(400, `The body is nested more than ${MAX_JSON_DEPTH} levels deep.`)
+    if (!Array.isArray(value)) for (const key of Object.keys(value)) refuseUnstorable(key, depth)
+    for (const part of Object.values(value)) refuseUnstorable(part, depth + 1)
+  }
 }

@@ -84,6 +84,8 @@ export function createFrontDoor({ runtime, gate, signIn, consume, next, health }
       headers[CLIENT_ADDRESS_HEADER] = request.socket.remoteAddress
       return answerSignIn(request, response)
     }
+    // Next.js answers 500 to a path that it cannot decode.
+    decodeSegment(path)
     // Each operation asks the gate itself. The parsed path is the one that Next.js will route by.
     const isOperation = path.startsWith(`${API_ROOT}/`) && new URL(url, 'http://host').pathname === path
     if (isOperation) {

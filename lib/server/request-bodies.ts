@@ -9,12 +9,11 @@ const busy = () =>
   })
 
 /** An empty body counts as `{}`. */
-export function parseJsonBody(body: Buffer, check?: (key: string, value: unknown) => unknown): unknown {
+export function parseJsonBody(body: Buffer): unknown {
   if (!isUtf8(body)) throw new Problem(400, 'The body is not valid JSON: it is not UTF-8.')
   try {
-    return JSON.parse(body.toString().trim() || '{}', check)
+    return JSON.parse(body.toString().trim() || '{}')
   } catch (error) {
-    if (error instanceof Problem) throw error
     throw new Problem(400, `The body is not valid JSON: ${messageOf(error)}`)
   }
 }
