@@ -62,7 +62,11 @@ export const description = z
   .default('')
   .meta({ title: 'Description', description: 'What it is for, and who looks after it.' })
 
-export const isoTime = z.iso.datetime({ offset: true })
+// PostgreSQL has no year 0, and JavaScript writes a year past 9999 in a form that it cannot read.
+export const isoTime = z.iso.datetime({ offset: true, abort: true }).refine((text) => {
+  const year = new Date(text).getUTCFullYear()
+  return year >= 1 && year <= 9999
+}, 'Use a time in the years 1 to 9999')
 
 export const listQuery = z.object({
   search: z.string().max(200).default('').describe('Keeps entries that contain this text.'),

@@ -83,6 +83,19 @@ const LIMITS = [
   ['entries of a page', 1_000, /1000/, (n) => millrace.request(`GET /topics?pageSize=${n}`)],
   ['characters of a password, at most', 128, /128/, (n) => join(text(n))],
   ['characters of a password, at least', 10, /10/, (n) => join(text(n)), -1],
+  [
+    'year of a time, at least',
+    1,
+    /years 1 to/,
+    (n) => millrace.request(`GET /audit?from=000${n}-01-01T00:00:00Z`),
+    -1,
+  ],
+  [
+    'minutes into the year 10000',
+    0,
+    /to 9999/,
+    (n) => millrace.request(`GET /audit?to=9999-12-31T23:59:59-00:0${n}`),
+  ],
   ['queues', 64, /64/, (queues) => putTopic({ queues })],
   ['rate limit', 10_000_000, /10000000/, (rateLimit) => putTopic({ rateLimit })],
   ['bytes of a key', 1_024, /1024/, (n) => post('messages', 'a', { 'millrace-key': text(n) })],
@@ -177,6 +190,12 @@ const LIMITS = [
   ],
   ['keys of a target', 32, /32/, (n) => attempt({ transit: { [`$${'.a'.repeat(n)}`]: '$.a' } })],
   ['indexes of a target', 999, /999/, (n) => attempt({ transit: { [`$.a[1][${n - 1}]`]: '$.a' } })],
+  [
+    'characters of what a script adds to a request',
+    64 * KIB,
+    /64 KiB/,
+    (n) => attempt({ script: `$context.setFormParam('a', 'x'.repeat(${n - 8})); true` }),
+  ],
   [
     'bytes of an upload',
     MIB,
