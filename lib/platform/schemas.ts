@@ -68,6 +68,10 @@ export const isoTime = z.iso.datetime({ offset: true, abort: true }).refine((tex
   return year >= 1 && year <= 9999
 }, 'Use a time in the years 1 to 9999')
 
+export const isoDate = z.iso
+  .date('Use a real date, as YYYY-MM-DD')
+  .refine((text) => !text.startsWith('0000'), 'Use a date in the years 1 to 9999')
+
 export const listQuery = z.object({
   search: z.string().max(200).default('').describe('Keeps entries that contain this text.'),
   page: z.coerce.number().int().min(1).max(1_000_000).default(1),

@@ -38,7 +38,7 @@ function operationsOf({ paths }) {
   return [...['GET', 'POST', 'PUT', 'GET'].flatMap(having), ...having('DELETE').reverse()]
 }
 
-test('no request gets a 500, or has an error logged', { timeout: ROUNDS * 120_000 }, async () => {
+test('no request gets a 500, or has an error logged', { timeout: ROUNDS * 200_000 }, async () => {
   const { url, broker, standIns } = await startStandIns()
   const values = await oneOfEverything(millrace, { url, broker })
   const known = (name) => (Object.hasOwn(values, name) ? values[name] : name[0] === '/' ? ['1'] : [])

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { newDataset } from '../support/datasets.js'
 import { startEndpoint, useMillrace } from '../support/fixtures.js'
 import { titleList } from '../support/kbart.js'
 import { uniqueName } from '../support/millrace.js'
@@ -58,6 +59,12 @@ async function attempt(pipeline, message = '{}') {
 const inArrays = (depth) =>
   depth === 1 ? { rule: 'forbid', args: ['z'] } : { rule: 'requireArray', args: ['a', [inArrays(depth - 1)]] }
 
+async function expiring(expires) {
+  const { url } = await startEndpoint()
+  const { path } = await newDataset(millrace)
+  return millrace.request(`PUT ${path}/instances/one`, { url, expires })
+}
+
 async function join(password) {
   const { link } = await millrace.api('POST /invitations', {
     email: `${uniqueName('p')}@example.org`,
@@ -96,6 +103,7 @@ const LIMITS = [
     /to 9999/,
     (n) => millrace.request(`GET /audit?to=9999-12-31T23:59:59-00:0${n}`),
   ],
+  ['year of an expiry, at least', 1, /years 1 to/, (n) => expiring(`000${n}-01-01`), -1],
   ['queues', 64, /64/, (queues) => putTopic({ queues })],
   ['rate limit', 10_000_000, /10000000/, (rateLimit) => putTopic({ rateLimit })],
   ['bytes of a key', 1_024, /1024/, (n) => post('messages', 'a', { 'millrace-key': text(n) })],

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { outboundUrl } from '@/lib/platform/outbound-fields'
 import { Problem } from '@/lib/platform/problem'
-import { description, resourceName } from '@/lib/platform/schemas'
+import { description, isoDate, resourceName } from '@/lib/platform/schemas'
 import { uploadFields } from '@/lib/sources/kbart/upload-fields'
 import { accessFields, handlerSettings } from './handlers/settings'
 import { parseMapping } from './mapping/parse'
@@ -121,7 +121,7 @@ export const instanceFields = {
       labels: { dataset: 'As often as the dataset says', ...PERIOD_LABELS },
     }),
   description: description.meta({ title: 'Description', description: 'Which part of the data it holds.' }),
-  expires: z.iso.date('Use a real date, as YYYY-MM-DD').nullable().default(null).meta({
+  expires: isoDate.nullable().default(null).meta({
     title: 'Expires',
     description: 'The last day on which it is fetched, in UTC. Its records stay.',
     advanced: true,

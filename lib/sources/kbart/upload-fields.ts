@@ -3,7 +3,7 @@ import iconv from 'iconv-lite'
 import { z } from 'zod'
 import { invalidFields } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
-import { resourceName } from '@/lib/platform/schemas'
+import { isoDate, resourceName } from '@/lib/platform/schemas'
 import { guessVersion, namePattern, parseFileName, refuseBothFlags } from './file-name'
 import { DATE_ORDERS } from './reading/dates'
 import { PROFILES } from './reading/profile'
@@ -29,10 +29,7 @@ export const uploadFields = z.object({
   provider: part.meta({ title: 'Provider', description: 'Who supplies the titles.' }),
   zone: part.meta({ title: 'Zone', description: 'A region or consortium.', placeholder: 'Global' }),
   package: part.meta({ title: 'Package', description: 'The collection that the file lists.' }),
-  date: z.iso
-    .date('Use a real date, as YYYY-MM-DD')
-    .optional()
-    .meta({ title: 'Date', description: 'When the list was made.' }),
+  date: isoDate.optional().meta({ title: 'Date', description: 'When the list was made.' }),
   profile: z
     .enum(PROFILES)
     .optional()
