@@ -20,3 +20,5 @@ process.on('message', async ({ databaseUrl, name, input }: Task) => {
   process.send?.(reply, () => {})
 })
 process.on('disconnect', () => process.exit())
+// Ctrl-C reaches the whole process group, and the server first finishes the requests under way.
+process.on('SIGINT', () => {})

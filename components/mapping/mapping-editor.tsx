@@ -112,6 +112,7 @@ export function MappingEditor(props: MappingEditorProps) {
             <PreviewCard
               live={preview}
               sheetName={view?.name}
+              toldAbove={view?.warnings}
               onKeep={(row) => edit(overruled(sheet, row, true))}
             />
           )}

@@ -16,10 +16,12 @@ interface PreviewCardProps {
   live: Live<'POST /dataset-files/{id}/preview'>
   /** The sheet whose rows can be kept from here. */
   sheetName: string | undefined
+  /** Warnings that the sheet's card shows already. */
+  toldAbove: string[] | undefined
   onKeep(row: number): void
 }
 
-export function PreviewCard({ live: { data: view, error }, sheetName, onKeep }: PreviewCardProps) {
+export function PreviewCard({ live: { data: view, error }, sheetName, toldAbove, onKeep }: PreviewCardProps) {
   const [tab, setTab] = useState<Tab>('records')
   if (!view || error)
     return (
@@ -45,7 +47,7 @@ export function PreviewCard({ live: { data: view, error }, sheetName, onKeep }: 
   )
   return (
     <Card title="Preview" actions={tabs}>
-      <Problems tone="warn" texts={view.warnings} />
+      <Problems tone="warn" texts={view.warnings.filter((warning) => !toldAbove?.includes(warning))} />
       <div className="*:max-h-96 *:overflow-y-auto">
         {tab === 'records' && <Records view={view} />}
         {tab === 'errors' && <Findings label="Row errors" none="No row has an error" findings={errors} />}

@@ -84,7 +84,7 @@ export function SheetCard({
       {view && (
         <>
           <div className="grid grid-cols-2 gap-3 border-b px-4 py-3 @2xl:grid-cols-4">
-            {view.format === 'csv' ? (
+            {view.encoding ? (
               <TextSetting
                 label="Encoding"
                 value={encoding}

@@ -5,6 +5,7 @@ import { columnLetters } from '@/lib/tables/column-letters'
 const REASONS = {
   title: 'Title',
   total: 'Total',
+  part: 'Of which',
   legend: 'Legend',
   footnote: 'Footnote',
   header: 'Header again',

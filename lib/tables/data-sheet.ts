@@ -1,3 +1,4 @@
+import { firstBytes } from './bytes'
 import { readSheet, topOf } from './data/read-sheet'
 import { openTextSheet } from './data/text-sheet'
 import type { DataFile } from './data/types'
@@ -17,15 +18,22 @@ export async function openDataFile(
 ): Promise<DataFile> {
   const { sheets, ...form } = (await isWorkbook(bytes))
     ? await openWorkbook(bytes)
-    : await openTextSheet(bytes, encoding)
+    : ((await openIfMarkup(bytes, encoding)) ?? (await openTextSheet(bytes, encoding)))
   const isText = form.format === 'csv'
   return {
     ...form,
     sheets: sheets.map(({ name, hidden }) => ({ name, hidden })),
     // A mapping made for a workbook also reads that sheet saved as text.
     read: async (wanted, options = {}) =>
-      readSheet(await chooseSheet(sheets, isText ? 0 : wanted), options, isText),
+      readSheet(await chooseSheet(sheets, isText || form.format === 'html' ? 0 : wanted), options, isText),
   }
+}
+
+async function openIfMarkup(bytes: Bytes, encoding?: string) {
+  // Without its zeros, UTF-16 reads as ASCII does.
+  const opening = (await firstBytes(bytes, 8192)).toString('latin1').replaceAll('\0', '')
+  if (!/^[\s\x80-\xff]*<[!?a-z]/i.test(opening) || opening.includes('<!ENTITY')) return undefined
+  return (await import('./markup/open-markup')).openMarkup(bytes, opening, encoding)
 }
 
 async function chooseSheet(sheets: Sheet[], wanted?: string | number): Promise<Sheet> {

@@ -70,6 +70,9 @@ export interface TableOptions {
 export const ROWS_SEARCHED_FOR_HEADER = 200
 export const MAX_COLUMNS = 16_384
 
+/** Stands for a formula that a program wrote without its result. */
+export const UNCALCULATED = '#UNCALCULATED'
+
 export const MIB = 1024 * 1024
 
 export const unreadable = (reason: string) => new Problem(422, reason)

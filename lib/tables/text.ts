@@ -66,7 +66,7 @@ async function cellsBeyondAscii(bytes: Bytes): Promise<Buffer[]> {
   return cells
 }
 
-async function* readText(
+export async function* readText(
   bytes: Bytes,
   encoding: string,
   onProgress?: (share: number) => void,

@@ -1,28 +1,10 @@
 import { utils, write } from '@e965/xlsx'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { bytesOf } from '@/lib/tables/bytes'
-import { openDataFile, toDate, toNumber } from '@/lib/tables/data-sheet'
+import { toDate, toNumber } from '@/lib/tables/data-sheet'
+import { lines, read } from '../support/data-sheet.js'
 import { workbook, zip } from '../support/workbook.js'
 
-async function read(content, options, name) {
-  const sheet = await (await openDataFile(bytesOf(Buffer.from(content)))).read(name, options)
-  const rows = []
-  for await (const batch of sheet.rows()) rows.push(...batch)
-  const data = rows.filter(({ setAside }) => !setAside)
-  return {
-    ...sheet,
-    names: sheet.columns.map(({ name }) => name),
-    types: sheet.columns.map(({ type }) => type),
-    values: data.map(({ cells }) => cells.map(({ value }) => value)),
-    aside: Object.fromEntries(
-      rows.filter(({ setAside }) => setAside).map(({ row, setAside }) => [row, setAside]),
-    ),
-    faults: rows.filter(({ fault }) => fault).map(({ row }) => row),
-  }
-}
-
-const lines = (...rows) => rows.join('\n')
 const column = async (cells, options) => {
   const sheet = await read(lines('name;x', ...cells.map((cell) => `a;${cell}`)), options)
   return { ...sheet.columns[1], values: sheet.values.map(([, value]) => value) }
@@ -77,6 +59,18 @@ describe('formats', () => {
     expect(await read(withSheet(xml))).toMatchObject({
       names: ['a<&>Ž', 'Column B', 'b c'],
       values: [['98765432101234.56', 'TRUE', '2020-01-31']],
+    })
+  })
+
+  test('a formula that was never calculated is not taken for a blank', async () => {
+    const row = (cell) => `<row><c t="str"><v>name</v></c>${cell}</row>`
+    const cells = ['<c t="str"><v>n</v></c>', '<c><v>5</v></c>', '<c><f>B2*2</f><v/></c>']
+    expect(await read(withSheet(`<s>${cells.map(row).join('')}</s>`))).toMatchObject({
+      values: [
+        ['name', '5'],
+        ['name', '#UNCALCULATED'],
+      ],
+      warnings: [expect.stringContaining('formulas without results, as in row 3')],
     })
   })
 
@@ -206,6 +200,10 @@ describe('numbers and dates', () => {
       ['12345678901234567890.12', '0.1'],
     ],
     [
+      ['£(5.00)', '(5.00) GBP', '5.00 £-', '‑5.00', '▲5'],
+      ['-5', '-5', '-5', '-5', '-5'],
+    ],
+    [
       ['01/02/2024', '13/02/2024 1:05 PM'],
       ['2024-02-01', '2024-02-13T13:05:00'],
     ],
@@ -249,7 +247,7 @@ describe('numbers and dates', () => {
   test('a cell that is no number or date says so', () => {
     const cell = (text) => ({ type: 'text', value: text, text })
     expect(toNumber(cell('1.5'), { numberStyle: 'comma' }).problem).toContain('decimal comma')
-    for (const text of ['1,2,3', '12 34', 'INV 2019', '--5'])
+    for (const text of ['1,2,3', '12 34', 'INV 2019', '--5', '5 (12)'])
       expect(toNumber(cell(text)).value).toBeUndefined()
     for (const text of ['31.02.2024', '2024', '1.1.2024 25:00'])
       expect(toDate(cell(text)).value).toBeUndefined()

@@ -8,7 +8,7 @@ const WHOLE = /^(?:0|-?[1-9]\d*)$/
 // The commonest amounts, such as 1234.50, for which the long way is not needed.
 const PLAIN_FRACTION = /^(-?[1-9]\d*)([.,])(?=\d\d?$)(\d?[1-9])?0*$/
 const MAY_BE_NUMBER = /^\D{0,7}[\d０-９]/
-const CURRENCY = String.raw`\p{Sc}|[A-Z]{3}|Kč|Kc|zł|Ft|kr\.?|lei|R\$|US\$`
+const CURRENCY = String.raw`\p{Sc}|[A-Z]{3}|Kč|Kc|zł|Ft|kr\.?|lei|kn|руб\.?|грн\.?|лв\.?|Rs\.?|Rp\.?|RM|Fr\.|TL|円|元|[A-Z]{1,2}\$`
 const PARTS = new RegExp(
   String.raw`^([-+]?) ?(${CURRENCY})? ?([-+]?)([\d.,][\d.,' ]*?)(?:[eE]([-+]?\d{1,3}))?([.,]--?|-)? ?(%|${CURRENCY})?$`,
   'u',
@@ -22,8 +22,16 @@ const GROUPED = {
 const CURRENCY_CODES = new Set(Intl.supportedValuesOf('currency'))
 const isCurrency = (mark?: string) => !mark || !/^[A-Z]{3}$/.test(mark) || CURRENCY_CODES.has(mark)
 
+const CODES_OF_SIGNS: Record<string, string> = { '€': 'EUR', '£': 'GBP', Kč: 'CZK', Kc: 'CZK', zł: 'PLN' }
+const codeOf = (mark?: string) => mark && (CODES_OF_SIGNS[mark] ?? mark)
+
 /** Such as 00123, 01.10, a telephone or a card number, which would not survive being a number. */
 export const isCode = (text: string) => /^(?:0\d+|0\d\.\d\d?|\+\d{10,}|\d{16,})$/.test(text)
+
+const ONLY_CURRENCY = new RegExp(`^(?:${CURRENCY})?$`, 'u')
+/** (5.00) is negative, also with its currency outside. 5 (12) is no number. */
+const inAccountsStyle = (whole: string, before: string, inside: string, after: string) =>
+  ONLY_CURRENCY.test((before + after).trim()) ? `-${before}${inside}${after}` : whole
 
 export function readNumber(written: string): NumberReadings | undefined {
   if (WHOLE.test(written)) return { point: written, comma: written }
@@ -36,9 +44,10 @@ export function readNumber(written: string): NumberReadings | undefined {
   const text = written
     .replace(/[！-～]/g, (wide) => wide.normalize('NFKC'))
     .replace(/\s+/g, ' ')
-    .replace(/[−–]/g, '-')
+    .replace(/[−–‑△▲]/g, '-')
     .replaceAll('’', "'")
-    .replace(/^\((.*)\)$/, '-$1')
+    .replace(/^([^(]*)\( ?([^()]*?) ?\)([^)]*)$/, inAccountsStyle)
+    .replace(/^(\d.*\p{Sc})-$/u, '-$1')
   const parts = PARTS.exec(text)
   if (!parts) return undefined
   // 12E345 is a code. A number with an exponent has one digit before its mark.
@@ -61,7 +70,7 @@ export function readNumber(written: string): NumberReadings | undefined {
   const readings = {
     point: under('point'),
     comma: under('comma'),
-    currency: suffix === '%' ? undefined : (prefix ?? suffix),
+    currency: suffix === '%' ? undefined : codeOf(prefix ?? suffix),
   }
   return (readings.point ?? readings.comma) ? readings : undefined
 }

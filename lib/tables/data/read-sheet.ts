@@ -1,5 +1,6 @@
 import { ROWS_SEARCHED_FOR_HEADER, type Row, type Sheet, unreadable } from '@/lib/tables/table'
 import { findHeader, nameColumns } from './header'
+import { findHierarchy } from './hierarchy'
 import { glanceAt, Outline } from './outline'
 import { type Habits, RowSorter } from './row-sorter'
 import { addToSurveys, ColumnSurvey } from './survey'
@@ -9,6 +10,7 @@ import type { Column, DataRow, DataSheet, ReadOptions } from './types'
 const SAMPLE_ROWS = 1000
 // A wide table gives fewer rows, since holding them is most of a small import's memory.
 const SAMPLE_CELLS = 5000
+const MAX_REPORT_CELLS = 1_000_000
 const MAX_DATA_COLUMNS = 2000
 const MAX_WARNINGS = 20
 // A cell that may be read in two ways: 1.234 or 01/02/2024.
@@ -52,6 +54,7 @@ export async function readSheet(sheet: Sheet, options: ReadOptions, isText: bool
   const header = findHeader(outline, options)
   const reader = new SheetReader(sheet, options, isText, header, outline.typicalFilled, top)
   await reader.learn(top, isWhole)
+  if (!options.keep?.includes('total')) await reader.findParents(top, isWhole)
   return reader
 }
 
@@ -90,7 +93,14 @@ class SheetReader implements DataSheet {
       .filter(({ line }) => line < header.line)
       .map((row) => ({ ...typedRow(row, this.columns), setAside: 'title', fault: undefined }))
     this.header = table.slice(0, this.headerRows).map((row) => typedRow(row, this.columns))
-    this.habits = { header, columns: this.columns, usual: [], typicalFilled, subtotalShapes: new Set() }
+    this.habits = {
+      header,
+      columns: this.columns,
+      usual: [],
+      typicalFilled,
+      subtotalShapes: new Set(),
+      parents: new Set(),
+    }
     if (this.headerRows === 0 && options.headerRows !== 0)
       this.warn(
         `Row ${header.line} looks like data, so the columns are named by letter. If it is the header, state the header row.`,
@@ -128,6 +138,42 @@ class SheetReader implements DataSheet {
         ? !numberStyle.isFirm && !this.options.numberStyle
         : !dateOrder.isFirm && !this.options.dateOrder
     })
+  }
+
+  /** A sheet that begins as a hierarchical report does is read whole, since a parent may sum all that follows. */
+  async findParents(top: Row[], isWhole: boolean): Promise<void> {
+    const search = (rows: Row[]) => {
+      const sorter = new RowSorter(this.habits, {})
+      const sorted = sorter
+        .sort(rows.map((row) => typedRow(row, this.columns, this.maxCells)))
+        .concat(sorter.end())
+      const data = sorted.filter(({ setAside, fault }) => !fault && (!setAside || setAside === 'part'))
+      return findHierarchy(data, this.columns)
+    }
+    let found = search(top.filter(({ line }) => line >= this.firstLine))
+    if (!isWhole && found.parents.size > 0) {
+      const all: Row[] = []
+      for await (const rows of this.body()) {
+        if (all.length * this.columns.length > MAX_REPORT_CELLS) {
+          this.warn(
+            `Rows that sum others under a name of their own are not looked for from row ${all.at(-1)?.line} on.`,
+          )
+          break
+        }
+        for (const row of rows) all.push(row)
+      }
+      found = search(all)
+    }
+    this.habits.parents = found.parents
+    const { keepRows = [], setAsideRows = [] } = this.options
+    const open = found.doubtful.filter((row) => !keepRows.includes(row) && !setAsideRows.includes(row))
+    if (open.length > 0)
+      this.warn(
+        `These rows equal the sum of rows beside them, perhaps by chance, and are read as data: ${open
+          .sort((a, b) => a - b)
+          .slice(0, 20)
+          .join(', ')}. Set aside those that are totals.`,
+      )
   }
 
   private surveyOf(rows: Row[]): ColumnSurvey[] {

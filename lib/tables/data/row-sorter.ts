@@ -1,12 +1,23 @@
 import type { Header } from './header'
 import { sumsWhatFollows, Totals } from './totals'
 import type { Cell, Column, DataRow, ReadOptions, SetAsideReason } from './types'
-import { BARE_TOTAL, NOTE_OPENING, PLACEHOLDER, STATISTIC } from './words'
+import {
+  BARE_TOTAL,
+  ENDS_WITH_OF_WHICH,
+  NAME_LIKE_OF_WHICH,
+  NOTE_OPENING,
+  OPENS_WITH_OF_WHICH,
+  PLACEHOLDER,
+  STATISTIC,
+  totalLabel,
+} from './words'
 
 const MAX_HELD_ROWS = 200
 const ROWS_LOOKED_AHEAD = 300
 // A row of dashes rules a line, or says that the columns have no units.
 const RULE = /^[-–—=_]*$/
+
+const labelOf = (cells: Cell[]) => cells.find(({ type }) => type === 'text')?.text ?? ''
 
 /** What the first rows of a sheet showed, by which the rest are judged. */
 export interface Habits {
@@ -16,6 +27,8 @@ export interface Habits {
   usual: boolean[]
   typicalFilled: number
   subtotalShapes: Set<string>
+  /** The rows of a hierarchical report that sum others. */
+  parents: Set<number>
 }
 
 /** Sets aside what is not data, in one pass. */
@@ -30,6 +43,8 @@ export class RowSorter {
   private waiting: DataRow[] = []
   private lastLine = 0
   private lastReason: SetAsideReason | undefined
+  /** The label of the row of data that the next may be a part of. */
+  private whole: string | undefined
 
   constructor(
     private readonly habits: Habits,
@@ -53,18 +68,19 @@ export class RowSorter {
     for (let at = 0; at < rows.length; at++) {
       const row = rows[at] as DataRow
       let reason = this.reasonFor(row)
-      if (reason === 'suspect') {
+      if (reason === 'suspect' || reason === 'named') {
         const following = rows.slice(at + 1, at + 1 + ROWS_LOOKED_AHEAD)
         if (!isLast && following.length < ROWS_LOOKED_AHEAD) {
           this.waiting = rows.slice(at)
           break
         }
-        reason = this.judgeSuspect(row, following)
+        reason = this.judgeSuspect(row, following, reason === 'named')
       }
       this.lastLine = row.row
       this.lastReason = reason
-      if (reason) this.totals.startRun()
-      else this.totals.add(row.cells)
+      if (!reason) this.totals.add(row.cells)
+      else if (reason !== 'part') this.totals.startRun()
+      if (reason !== 'part') this.whole = reason ? undefined : labelOf(row.cells)
       row.setAside = reason
       if ((reason === 'title' || reason === 'footnote') && this.held.length < MAX_HELD_ROWS)
         this.held.push(row)
@@ -81,8 +97,13 @@ export class RowSorter {
     return [...sorted, ...this.held.splice(0).map((row) => this.overruled({ ...row, setAside: 'footnote' }))]
   }
 
-  private judgeSuspect({ row, cells }: DataRow, following: DataRow[]): 'total' | undefined {
-    const isLabelled = cells.some(({ text }) => BARE_TOTAL.test(text))
+  private judgeSuspect({ row, cells }: DataRow, following: DataRow[], isNamed: boolean): 'total' | undefined {
+    const [next] = following
+    const endsTable = next?.row !== row + 1 || !next.cells.some(({ type }) => type === 'number')
+    // In a report, totals may follow from more than adding. In a list, Somme is a place and Total a supplier.
+    if (isNamed && (endsTable || this.totals.shapes.size > 0 || totalLabel(labelOf(next.cells)) === 2))
+      return 'total'
+    const isLabelled = isNamed || cells.some(({ text }) => BARE_TOTAL.test(text))
     if (isLabelled && sumsWhatFollows(cells, following)) return 'total'
     const isOverruled =
       this.keepRows.has(row) || this.setAsideRows.has(row) || this.options.keep?.includes('total')
@@ -93,13 +114,27 @@ export class RowSorter {
 
   private readonly overruled = (row: DataRow): DataRow => {
     if (this.setAsideRows.has(row.row)) row.setAside ??= 'chosen'
-    else if (row.setAside && (this.keepRows.has(row.row) || this.options.keep?.includes(row.setAside)))
+    else if (row.setAside && (this.keepRows.has(row.row) || this.isKept(row.setAside)))
       row.setAside = undefined
     if (row.setAside) row.fault = undefined
     return row
   }
 
-  private reasonFor({ row, cells }: DataRow): SetAsideReason | 'suspect' | undefined {
+  private isKept(reason: SetAsideReason): boolean {
+    const { keep = [] } = this.options
+    return keep.includes(reason) || (reason === 'part' && keep.includes('total'))
+  }
+
+  private isPart(cells: Cell[]): boolean {
+    if (this.whole === undefined) return false
+    const label = labelOf(cells)
+    const isMarked =
+      (OPENS_WITH_OF_WHICH.test(label) && !NAME_LIKE_OF_WHICH.test(label)) ||
+      (/^[-–]/.test(label) && ENDS_WITH_OF_WHICH.test(this.whole))
+    return isMarked && !cells.some(({ type }) => type === 'date')
+  }
+
+  private reasonFor({ row, cells }: DataRow): SetAsideReason | 'suspect' | 'named' | undefined {
     const { header, typicalFilled } = this.habits
     if (header.legends.some(({ line }) => line === row)) return 'legend'
     for (const texts of this.repeats)
@@ -111,6 +146,8 @@ export class RowSorter {
       if (type === 'number') numbers++
     }
     if (numbers === 0 && filled > 1 && cells.every(({ text }) => RULE.test(text))) return 'legend'
+    if (this.habits.parents.has(row)) return 'total'
+    if (numbers > 0 && this.isPart(cells)) return 'part'
     const isApart = isAfterGap || this.lastReason === 'footnote' || this.lastReason === 'title'
     if (isAfterGap) this.totals.startRun()
     const verdict = this.totals.judge(cells, isAfterGap)
@@ -119,7 +156,8 @@ export class RowSorter {
       const note = this.asNote(cells, filled, numbers, isApart)
       if (note) return note
     }
-    if (verdict === 'suspect') return verdict
+    if (verdict === 'named' && numbers === 0) return filled > 1 ? 'suspect' : undefined
+    if (verdict && verdict !== 'total') return verdict
     if (this.lastReason === 'total' && STATISTIC.test(cells.find(({ text }) => text)?.text ?? ''))
       return 'total'
     if (isApart && numbers === 0 && this.headsAnotherTable(cells)) {
@@ -157,8 +195,13 @@ export class RowSorter {
     const overValues = cells.filter(
       ({ text }, column) => text && this.habits.columns[column]?.type !== 'text',
     )
+    const repeatsHeading = cells.some(({ text }, column) => {
+      const { type, name } = this.habits.columns[column] ?? {}
+      return type !== 'text' && text === name
+    })
     return (
-      overValues.length > 1 && overValues.every(({ text }) => !/\d/.test(text) && !PLACEHOLDER.test(text))
+      (overValues.length > 1 || repeatsHeading) &&
+      overValues.every(({ text }) => !/\d/.test(text) && !PLACEHOLDER.test(text))
     )
   }
 }

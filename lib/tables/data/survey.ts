@@ -1,4 +1,4 @@
-import type { CellKind, Row } from '@/lib/tables/table'
+import { type CellKind, type Row, UNCALCULATED } from '@/lib/tables/table'
 import { dateDoubt, dateOfNumber, numberDoubt } from './convert'
 import { readDate } from './dates'
 import { isCode, readNumber } from './numbers'
@@ -47,12 +47,14 @@ export class ColumnSurvey {
   private withUnit: string[] = []
   private readonly currencies = new Set<string>()
   private percentage: string | undefined
+  private uncalculated: number | undefined
   private onlyDottedDates = true
 
   add(text: string, kind: CellKind, line: number): void {
     this.filled++
     if (kind === 'date') this.dates++
     else if (kind === 'number') this.countNumber(text)
+    else if (text === UNCALCULATED) this.uncalculated ??= line
     else if (isCode(text)) this.codes++
     else if (!this.addNumber(text, line) && !this.addDate(text, line) && !PLACEHOLDER.test(text)) {
       this.texts++
@@ -116,7 +118,8 @@ export class ColumnSurvey {
     const isMixedMoney = this.currencies.size > 1
     column.type = isText || isMixedMoney ? 'text' : dates > numbers || hasSerials ? 'date' : 'number'
     column.empty = this.filled === 0 && !column.headings.some(Boolean)
-    column.hasGapMarks = column.type !== 'text' && texts === 0 && this.filled > values + codes
+    column.hasGapMarks =
+      column.type !== 'text' && texts === 0 && !this.uncalculated && this.filled > values + codes
     column.numberStyle = stated.numberStyle ?? this.numberStyle.winner
     column.dateOrder = stated.dateOrder ?? this.dateOrder.winner ?? this.impliedOrder
     const doubts = {
@@ -126,6 +129,8 @@ export class ColumnSurvey {
     }
     const about = `Column "${column.name}"`
     column.doubt = doubts[column.type] && `${about}, ${doubts[column.type]}`
+    if (this.uncalculated)
+      return `${about} has formulas without results, as in row ${this.uncalculated}. Open the workbook in a spreadsheet program and save it.`
     if (isMixedMoney) return `${about} is read as text, since it mixes ${[...this.currencies].join(' and ')}.`
     if (column.type === 'number' && this.percentage)
       return `${about} has percentages such as "${this.percentage}", which are read as fractions of 1.`

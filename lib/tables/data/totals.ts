@@ -97,8 +97,8 @@ export class Totals {
     if (this.mayEndRun) this.startRun()
   }
 
-  /** `suspect` is data that a person should look at. */
-  judge(cells: Cell[], isAfterGap: boolean): 'total' | 'suspect' | undefined {
+  /** `suspect` is data that a person should look at. `named` is a full row with only its name to go by. */
+  judge(cells: Cell[], isAfterGap: boolean): 'total' | 'suspect' | 'named' | undefined {
     const difference = this.compare(cells)
     const { label, dropped, newTexts } = difference
     this.mayEndRun = false
@@ -121,7 +121,8 @@ export class Totals {
     if (label === 2) {
       const isLabelFirst = totalLabel(cells.find(({ text }) => text)?.text ?? '') === 2
       const isSparse = (described - 1) * (newTexts > 1 ? 2 : 1) <= missing
-      return isSparse && (missing > 0 || isLabelFirst) ? 'total' : 'suspect'
+      if (!isSparse || (missing === 0 && !isLabelFirst)) return 'suspect'
+      return missing > 0 || isAfterGap || this.isNearSum(cells) ? 'total' : 'named'
     }
     if (label && described === 1 && missing > 1) return 'total'
     if (!isAfterGap || described > 0 || missing === 0) return undefined
@@ -129,6 +130,19 @@ export class Totals {
     return missing > 1 && this.rows > 2 && cells[this.usual.indexOf(true)]?.type === 'blank'
       ? 'total'
       : 'suspect'
+  }
+
+  /** As a total is that has gone out of date, or that takes in rows which are not shown. */
+  private isNearSum(cells: Cell[]): boolean {
+    if (this.rows === this.starts.at(-1)?.rows) return true
+    return cells.some(
+      ({ type, value }, column) =>
+        type === 'number' &&
+        this.starts.some(({ sums }) => {
+          const share = Number(value) / ((this.sums[column] as number) - (sums[column] as number))
+          return share > 0.8 && share < 1.25
+        }),
+    )
   }
 
   private compare(cells: Cell[]): Difference {
@@ -178,6 +192,7 @@ export class Totals {
       else if (!isRepeat) others += Number.isInteger(value) ? 1 : 0.5
     }
     if (isBare && rows > 2 && matches > 0) return true
+    if (label === 2 && rows > 2 && matches > others && totalLabel(cells[0]?.text ?? '') === 2) return true
     if (label)
       return (
         matches > 0 &&

@@ -1,11 +1,11 @@
 export const NUMBER_STYLES = ['point', 'comma'] as const
 export const DATE_ORDERS = ['dmy', 'mdy'] as const
-export const SET_ASIDE_REASONS = ['title', 'total', 'legend', 'footnote', 'header', 'chosen'] as const
+export const SET_ASIDE_REASONS = ['title', 'total', 'part', 'legend', 'footnote', 'header', 'chosen'] as const
 
 /** The decimal mark: `point` for 1,234.50 and `comma` for 1.234,50. */
 export type NumberStyle = (typeof NUMBER_STYLES)[number]
 export type DateOrder = (typeof DATE_ORDERS)[number]
-/** `header` is the header said again further down, and `chosen` a row named in `setAsideRows`. */
+/** `part` is an "of which" row, `header` the header said again, and `chosen` a row named in `setAsideRows`. */
 export type SetAsideReason = (typeof SET_ASIDE_REASONS)[number]
 export type ColumnType = 'text' | 'number' | 'date'
 
@@ -22,7 +22,7 @@ export interface ReadOptions extends Styles {
   headerRows?: number
   /** Rows that are data, whatever they look like. */
   keepRows?: number[]
-  /** Kinds of row that are data in this sheet. */
+  /** Kinds of row that are data in this sheet. With totals, parts are kept too. */
   keep?: SetAsideReason[]
   setAsideRows?: number[]
   /** Proposes types from every row, not the first few hundred, at the price of reading twice. */
@@ -86,7 +86,7 @@ export interface SheetName {
 }
 
 export interface DataFile {
-  format: 'xlsx' | 'xls' | 'ods' | 'csv'
+  format: 'xlsx' | 'xls' | 'ods' | 'csv' | 'html'
   encoding?: string
   /** Text by which a reader can tell whether an encoding that had to be guessed is right. */
   guessedFrom?: string

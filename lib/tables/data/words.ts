@@ -5,10 +5,16 @@ const TOTAL = [
   '(?:gesamt|zwischen|end)summe|(?:ins)?gesamt|gesamtergebnis|zusammen|celkem|celkom|celkov[ýy] sou[čc]et',
   '(?:mezi)?sou[čc]et|s[úu][čc]et|spolu|[úu]hrn(?:em)?|razem|og[óo][łl]em|[łl][ąa]cznie|[öo]sszesen',
   'mindösszesen|ukupno|skupaj|yhteensä|i alt|kokku|iš viso|kopā|toplam|итого|всего|усього|разом|общо|σύνολο',
-  '合計|合计|总计|小計|小计|합계',
+  '合計|合计|总计|總計|総計|小計|小计|計|합계|총계|소계|(?:eind)?totaal|(?:total|del|slut)summa|gesamtbetrag|végösszeg',
+  'sveukupno|укупно|вкупно|συνολο|gjithsej|samtals|cyfanswm|iomlán|guztira|jumlah|tổng cộng|รวม|कुल|סה"כ',
+  'المجموع|الإجمالي',
 ].join('|')
 const MENTIONS_TOTAL = new RegExp(TOTAL.replace(/\(\?:[^)]*\)\?/g, ''), 'i')
 const HAS_TOTAL = new RegExp(`(?<!\\p{L})(?:${TOTAL})(?!\\p{L})`, 'iu')
+// These name a total only where the figures bear them out.
+const MAY_NAME_TOTAL =
+  /(?:carried|brought) forward|[üu]bertrag|ergebnis$|overall|suma (?:y sigue|anterior)|à reporter|riporto|przeniesienia|^převod$/i
+const COMPANY = /\s(?:ltd|limited|plc|inc|llc|gmbh|s\.?a\.?s?|s\.?r\.?[ol]|[bn]\.?v)\.?$/i
 const QUALIFIER = 'for|of|all|za|de|du|des|für|general|général|generale|amount|costs?|eur|usd|czk|kč'
 const NAMES_TOTAL = new RegExp(
   `(?<!\\p{L})(?:${TOTAL})[\\s*)=.-]*$|^\\P{L}*(?:${TOTAL})(?:\\s*[:(\\d]| (?:${QUALIFIER})(?!\\p{L})|.*:$)`,
@@ -20,7 +26,8 @@ export function totalLabel(text: string): 0 | 1 | 2 {
   if (text.length > 100) return 0
   // Old reports space their letters: C E L K E M.
   const joined = text[1] === ' ' && /^(\S )+\S:?$/.test(text) ? text.replaceAll(' ', '') : text
-  if (!MENTIONS_TOTAL.test(joined) || !HAS_TOTAL.test(joined) || /lump.sum/i.test(joined)) return 0
+  if (!MENTIONS_TOTAL.test(joined) || !HAS_TOTAL.test(joined)) return MAY_NAME_TOTAL.test(joined) ? 1 : 0
+  if (/lump.sum/i.test(joined) || COMPANY.test(joined)) return 0
   return NAMES_TOTAL.test(joined) ? 2 : 1
 }
 
@@ -29,7 +36,15 @@ export const BARE_TOTAL = new RegExp(`^(?:${TOTAL}):?$`, 'iu')
 
 /** The labels of rows that go on from a total. */
 export const STATISTIC =
-  /^(?:average|avg|mean|median|count|min(?:imum)?|max(?:imum)?|průměr|počet|durchschnitt|moyenne|promedio)[.:]?$/i
+  /^(?:average|avg|mean|median|count|min(?:imum)?|max(?:imum)?|průměr|počet|durchschnitt|moyenne|promedio|anzahl|(?:number|no\.) of \w+|(?:row|record) count)[.:]?$/i
+
+const OF_WHICH =
+  'of which|thereof|z toho|v tom|z tego|w tym|davon|darunter|dont|di cui|de (?:los|las) cuales|waarvan|varav|heraf|hvorav|ebből|в том числе|из них'
+export const OPENS_WITH_OF_WHICH = new RegExp(`^[-–(\\s]{0,4}(?:${OF_WHICH})[:,\\s]`, 'iu')
+/** Davon is also a first name. */
+export const NAME_LIKE_OF_WHICH = /^(?:Davon|DAVON|Dont|DONT) /
+/** Such as "Benefits, of which:", whose parts follow with a dash each. */
+export const ENDS_WITH_OF_WHICH = new RegExp(`(?:^|\\s)(?:${OF_WHICH}):?$`, 'iu')
 
 export const NOTE_OPENING =
   /^(?:[*†#`¹²³]|\(?\d\)|\(\*|(?:notes?|sources?|legenda?|key|pozn|poznámk[ay]|zdroj|vysvětlivky|quelle|anmerkung(?:en)?|hinweis|fuente|fonte|notas?|bron|źródło|uwag[ai]) ?(?:[.:]|$))/i

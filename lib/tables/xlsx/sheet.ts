@@ -1,6 +1,6 @@
 import type { Archive } from '@/lib/tables/archive'
 import { type NumberFormat, putNumber } from '@/lib/tables/number-formats'
-import { isBlank, MAX_COLUMNS, MIB, putCell, type Row } from '@/lib/tables/table'
+import { isBlank, MAX_COLUMNS, MIB, putCell, type Row, UNCALCULATED } from '@/lib/tables/table'
 import type { SharedStrings } from './shared-strings'
 import { nameOf, TagScanner } from './tag-scanner'
 
@@ -10,7 +10,7 @@ export interface Book {
   styles: NumberFormat[]
 }
 
-const [ROW, CELL, VALUE, TEXT, PHONETIC_GUIDE] = ['row', 'c', 'v', 't', 'rPh'].map(nameOf)
+const [ROW, CELL, VALUE, TEXT, PHONETIC_GUIDE, FORMULA] = ['row', 'c', 'v', 't', 'rPh', 'f'].map(nameOf)
 // A cell's type, by its first letter. `str`, the text that a formula gave, counts as inline.
 const [NUMBER, SHARED, BOOLEAN, ISO_DATE, INLINE] = ['n', 's', 'b', 'd', 'i'].map(nameOf) as [
   number,
@@ -25,6 +25,7 @@ class RowGatherer {
   private style = 0
   private value = ''
   private inGuide = false
+  private hasFormula = false
 
   constructor(private readonly book: Book) {}
 
@@ -34,12 +35,14 @@ class RowGatherer {
       if (name === CELL) {
         if (opens) this.openCell(tags)
         else if (this.value) this.closeCell()
+        else if (this.hasFormula) putCell(this.row, this.column, UNCALCULATED, 'text')
       } else if (name === VALUE || name === TEXT) {
         if (!opens && !this.inGuide && tags.textEnd > tags.textStart) this.value += this.valueOf(tags)
       } else if (name === ROW) {
         if (opens) this.openRow(tags)
         else if (!isBlank(this.row.cells)) this.rows.push(this.row)
       } else if (name === PHONETIC_GUIDE) this.inGuide = !tags.closes
+      else if (name === FORMULA) this.hasFormula = this.type === NUMBER
     }
   }
 
@@ -57,6 +60,7 @@ class RowGatherer {
     this.type = !t ? NUMBER : bytes[t] === SHARED && bytes[t + 1] === 116 ? INLINE : bytes[t]
     this.style = s ? tags.integerAt(s) : 0
     this.value = ''
+    this.hasFormula = false
   }
 
   private valueOf(tags: TagScanner): string {

@@ -8,6 +8,7 @@ const LONGEST_VALUE = 300
 const SET_ASIDE: Record<SetAsideReason, string> = {
   title: 'It is a title.',
   total: 'It is a total of other rows.',
+  part: 'It is a part of a row above it ("of which").',
   legend: 'It is a legend.',
   footnote: 'It is a footnote.',
   header: 'It repeats the header.',

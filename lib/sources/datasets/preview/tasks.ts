@@ -30,4 +30,3 @@ export interface Task {
   name: TaskName
   input: unknown
 }
-export type Reply = { result: unknown } | { status: number; detail: string }
