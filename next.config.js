@@ -2,6 +2,8 @@
 export default {
   poweredByHeader: false,
   agentRules: false,
+  // A page's code is loaded when it is first asked for.
+  experimental: { preloadEntriesOnStart: false },
   turbopack: { root: import.meta.dirname },
   // `npm test` checks types; checking them again would only slow the first start.
   typescript: { ignoreBuildErrors: true },

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto'
+import { setFlagsFromString } from 'node:v8'
 import { PrismaPg } from '@prisma/adapter-pg'
 import type { Redis } from 'ioredis'
 import type pg from 'pg'
@@ -9,6 +10,10 @@ import { Problem } from './problem'
 import { connectRedis } from './redis'
 import type { Connections } from './settings'
 import { Vault } from './vault'
+
+// By default V8 optimises Prisma's WebAssembly after a few queries, and the 50 MB that this takes is
+// never given back. With a hundred times the budget, only code that is really hot is optimised.
+setFlagsFromString('--wasm-tiering-budget=180000000')
 
 /** What one process shares among everything that it does. */
 export interface Runtime {
