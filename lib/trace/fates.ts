@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { isPressureTraffic, PRESSURE_CAUSE } from '@/lib/delivery/load-test'
+import { isPressureTraffic } from '@/lib/delivery/load-test'
 import { laneNamer } from '@/lib/delivery/machine/lane-name'
 import { attemptView, PROGRESS, progressView } from '@/lib/delivery/progress'
 import { deliverySettings } from '@/lib/delivery/settings'
@@ -39,7 +39,6 @@ interface Subscriber extends Pick<Fate, 'group' | 'state'> {
   id: number
   sealedSink: string
   settings: unknown
-  filteredBy: Record<string, number>
 }
 
 interface Details extends Pick<Fate, 'attempts' | 'nextAttemptAt' | 'diedAt'> {
@@ -81,7 +80,7 @@ export async function readFates(
   const details = await transaction.query<Details>(DETAILS, [queue, offset, open.map(({ id }) => id), lanes])
   const isLoadTest = message !== undefined && isPressureTraffic(message)
 
-  return subscribers.flatMap(({ id, group, state, sealedSink, settings, filteredBy }) => {
+  return subscribers.flatMap(({ id, group, state, sealedSink, settings }) => {
     const tally = outcomes.get(id)
     if (!tally) return []
     const sink = unsealSink(runtime, sealedSink)
@@ -110,12 +109,8 @@ export async function readFates(
             },
       whyNotAgain: whyNotAgain(tally.outcome, { readsByOffset, isUnwanted, inTopic: located.inTopic }),
     }
-    if (!readsByOffset || fate.outcome !== 'delivered') return fate
     // Committing an offset says nothing of any one message below it.
-    const wasWithheld = isLoadTest && PRESSURE_CAUSE in filteredBy
-    return wasWithheld
-      ? { ...fate, outcome: 'filtered', cause: PRESSURE_CAUSE }
-      : { ...fate, outcome: 'committed' }
+    return readsByOffset && fate.outcome === 'delivered' ? { ...fate, outcome: 'committed' } : fate
   })
 }
 

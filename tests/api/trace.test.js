@@ -170,3 +170,29 @@ test('of a consumer that reads by offset it says only that it committed', async 
   await becomes(id, subscription, { outcome: 'committed' })
   expect((await resend(subscription, id)).status).toBe(409)
 })
+
+test('load-test messages that were withheld from such a consumer stay filtered, and only those', async () => {
+  const topic = await millrace.topic({ queues: 1 })
+  const sink = { type: 'pull', level: 'low' }
+  const subscription = await millrace.subscribe(topic, { sink })
+  const loadTest = { 'millrace-properties': '{"isPressureTraffic":"true"}' }
+  const publish = (count, headers) => millrace.publish(topic, numbered(count), headers)
+  await publish(2)
+  const withheld = await publish(1, loadTest)
+  await publish(5_000, loadTest)
+  for (const offset of [10, 5_003])
+    await millrace.api(`POST ${subscription.path}/commit`, { queue: 0, offset })
+  await millrace.api(`PUT ${subscription.path}`, { sink, pressureTraffic: true })
+  const taken = await publish(1, loadTest)
+  await millrace.api(`POST ${subscription.path}/commit`, { queue: 0, offset: 5_004 })
+
+  expect(await fateOf(withheld.id, subscription)).toMatchObject({
+    outcome: 'filtered',
+    cause: 'Load-test message',
+  })
+  expect(await fateOf(taken.id, subscription)).toMatchObject({ outcome: 'committed' })
+  const counts = { total: 5_004, delivered: 3, filtered: 5_001 }
+  await expectAccounts(subscription, counts)
+  const ranges = [{ queue: 0, firstOffset: 0, count: 5_004 }]
+  expect((await millrace.api(`POST /topics/${topic}/reach`, { ranges })).items).toMatchObject([counts])
+})

@@ -1,5 +1,7 @@
 import { isPressureTraffic, PRESSURE_CAUSE } from '@/lib/delivery/load-test'
+import { Marks } from '@/lib/delivery/machine/marks'
 import { SUSPENDED } from '@/lib/delivery/store/lease'
+import { saveMarks } from '@/lib/delivery/store/marks'
 import { positionsAtTime, readFrom } from '@/lib/log/read'
 import { prepared, type Sql, transaction } from '@/lib/platform/postgres'
 import { Problem } from '@/lib/platform/problem'
@@ -70,10 +72,11 @@ export async function commitOffset(
   }
   if (offset <= committedOffset) return committedOffset
 
-  // Counted before the lock is taken, since it reads all that is being committed.
+  // Found before the lock is taken, since it reads all that is being committed.
+  const withheld = new Marks()
   const filtered = target.pressureTraffic
     ? 0
-    : await countPressure(pool, topicId, queue, before.reached, offset)
+    : await markPressure(pool, withheld, topicId, queue, before.reached, offset)
   const lately = await positionsAtTime(pool, topicId, new Date(Date.now() - SMOOTHING_SECONDS * 1000))
   const appendedEarlier = lately.reduce((sum, position) => sum + position.offset, 0)
   return transaction(pool, async (sql) => {
@@ -95,6 +98,7 @@ export async function commitOffset(
       appendedEarlier,
       PRESSURE_CAUSE,
     )
+    if (filtered > 0) await saveMarks(sql, id, JSON.stringify(withheld.rows()))
     return offset
   })
 }
@@ -108,9 +112,10 @@ const selectSuspects = prepared<{ first: number }>(
    ORDER BY end_offset`,
 )
 
-/** Only batches that hold the property's name leave PostgreSQL. */
-async function countPressure(
+/** Returns how many it marked. Only batches that hold the property's name leave PostgreSQL. */
+async function markPressure(
   sql: Sql,
+  marks: Marks,
   topicId: number,
   queue: number,
   from: number,
@@ -121,7 +126,9 @@ async function countPressure(
   for (const { first } of from < to ? await selectSuspects(sql, topicId, queue, from, to) : []) {
     if (first < readTo) continue
     for (const { messages } of (await readFrom(sql, topicId, [{ queue, offset: first }], 256 * 1024)).runs) {
-      count += messages.filter((message) => message.offset < to && isPressureTraffic(message)).length
+      const withheld = messages.filter((message) => message.offset < to && isPressureTraffic(message))
+      for (const message of withheld) marks.add(message, 'filtered', PRESSURE_CAUSE)
+      count += withheld.length
       readTo = (messages.at(-1)?.offset ?? first) + 1
     }
   }
