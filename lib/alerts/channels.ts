@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
-import { audit } from '@/lib/platform/audit'
-import type { AlertChannel } from '@/lib/platform/generated/client'
-import { Problem } from '@/lib/platform/problem'
+import { audit, auditSettings } from '@/lib/platform/audit'
+import type { AlertChannel, Prisma } from '@/lib/platform/generated/client'
+import { invalidFields, Problem } from '@/lib/platform/problem'
 import type { Runtime } from '@/lib/platform/runtime'
 import {
   checkName,
@@ -13,7 +13,7 @@ import {
   pageWindow,
   resourceName,
 } from '@/lib/platform/schemas'
-import { maskSecrets, restoreSecrets } from '@/lib/platform/secret-fields'
+import { maskSecrets, restoreSecrets, secretsIn } from '@/lib/platform/secret-fields'
 import { channelTarget, describeTarget, isSameRoute, sendTo, type Target } from './targets'
 
 export const channelSettings = z.strictObject({
@@ -99,6 +99,18 @@ export async function viewChannel(runtime: Runtime, name: string) {
 const withSecrets = (given: Target, stored: Target | undefined) =>
   restoreSecrets(channelTarget, given, stored && isSameRoute(given, stored) ? stored : undefined, 'target')
 
+/** A misspelt group would silence the channel. One that it names already may since have been deleted. */
+async function checkGroups(db: Prisma.TransactionClient, groups: string[], kept: string[] = []) {
+  const existing = await db.group.findMany({ where: { name: { in: groups } }, select: { name: true } })
+  const known = new Set([...kept, ...existing.map(({ name }) => name)])
+  const faults = groups.flatMap((name, at) =>
+    known.has(name) ? [] : { field: `groups.${at}`, message: `There is no group "${name}"` },
+  )
+  if (faults.length > 0) throw invalidFields(faults)
+}
+
+const secretsOf = ({ target }: Settings) => secretsIn(channelTarget, target)
+
 /** What waits for the channel stays, and is tried again at once. */
 export async function putChannel(runtime: Runtime, name: string, given: Settings) {
   checkName('name', name)
@@ -107,6 +119,7 @@ export async function putChannel(runtime: Runtime, name: string, given: Settings
     const before = row ? settingsOf(runtime, row) : undefined
     const after = { ...given, target: withSecrets(given.target, before?.target) }
     if (isDeepStrictEqual(before, after)) return
+    await checkGroups(db, after.groups, before?.groups)
     const { target, ...plain } = after
     const data = {
       ...plain,
@@ -116,8 +129,11 @@ export async function putChannel(runtime: Runtime, name: string, given: Settings
       lastError: null,
     }
     await db.alertChannel.upsert({ where: { name }, create: { name, ...data }, update: data })
-    const action = before ? 'alert-channel.update' : 'alert-channel.create'
-    await audit(db, { action, resource: name, before: before && masked(before), after: masked(after) })
+    const secretsChanged = (before && !isDeepStrictEqual(secretsOf(before), secretsOf(after))) || undefined
+    await auditSettings(db, 'alert-channel', name, before && masked(before), {
+      ...masked(after),
+      secretsChanged,
+    })
   })
   return viewChannel(runtime, name)
 }

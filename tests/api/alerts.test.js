@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs'
-import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import { evaluateAlerts } from '@/lib/alerts/evaluate'
 import { sendNotices } from '@/lib/alerts/notices'
 import { openRuntime } from '@/lib/platform/runtime'
+import { newCertificate } from '../support/certificate.js'
 import { newDataset } from '../support/datasets.js'
 import { Endpoint } from '../support/endpoint.js'
 import { startEndpoint, useMillrace } from '../support/fixtures.js'
@@ -11,7 +12,8 @@ import { startMailServer } from '../support/mail-server.js'
 import { numbered } from '../support/millrace.js'
 import { json, startPoller } from '../support/polling.js'
 
-const millrace = useMillrace()
+const trusted = newCertificate()
+const millrace = useMillrace({ NODE_EXTRA_CA_CERTS: trusted.certFile })
 const slack = new Endpoint()
 let mail
 let runtime
@@ -180,6 +182,38 @@ describe('a channel', () => {
       await millrace.api('GET /alert-channels'),
     ])
     expect(everything).not.toMatch(/sesame|secret-path/)
+  })
+
+  test('names only groups that exist, and a new address shows in the audit log', async () => {
+    const put = (path, groups) =>
+      millrace.request('PUT /alert-channels/moved', {
+        target: { type: 'webhook', url: `${slack.url}/${path}` },
+        groups,
+        enabled: false,
+      })
+    await millrace.api('PUT /groups/passing', {})
+    expect((await put('a', ['passing', 'pasing'])).body.errors).toEqual([
+      { field: 'groups.1', message: 'There is no group "pasing"' },
+    ])
+    await put('a', ['passing'])
+    await millrace.api('DELETE /groups/passing')
+    expect((await put('b', ['passing'])).status).toBe(200)
+    const { items } = await millrace.api('GET /audit?resource=moved')
+    expect(items.map(({ after }) => after.secretsChanged)).toEqual([true, undefined])
+  })
+
+  test.each(['starttls', 'tls'])('mails by %s, and only to a server that it trusts', async (security) => {
+    const trial = async (certificate) => {
+      const { target, mails, close } = await startMailServer(security, certificate)
+      onTestFinished(close)
+      return { ...(await millrace.api('POST /alert-channels/unsaved/test', { target })), mails }
+    }
+    expect(await trial(trusted)).toMatchObject({ ok: true, mails: [{ secure: true }] })
+    expect(await trial(newCertificate())).toMatchObject({
+      ok: false,
+      cause: expect.stringContaining('certificate'),
+      mails: [],
+    })
   })
 
   test('can be tested before it is saved', async () => {

@@ -2,24 +2,30 @@ import { once } from 'node:events'
 import { text } from 'node:stream/consumers'
 import { SMTPServer } from 'smtp-server'
 
-/** A mail server on loopback, without encryption, that wants the password "sesame-1234". */
-export async function startMailServer() {
+/** A mail server on loopback that wants the password "sesame-1234". Encryption needs a certificate. */
+export async function startMailServer(security = 'none', { key, cert } = {}) {
   const mails = []
   const server = new SMTPServer({
-    disabledCommands: ['STARTTLS'],
-    allowInsecureAuth: true,
+    ...(security === 'none'
+      ? { disabledCommands: ['STARTTLS'], allowInsecureAuth: true }
+      : { key, cert, secure: security === 'tls' }),
     disableReverseLookup: true,
     closeTimeout: 100,
     onAuth: ({ username, password }, _, done) =>
       password === 'sesame-1234' ? done(null, { user: username }) : done(new Error('Wrong password')),
-    async onData(stream, { envelope }, done) {
+    async onData(stream, { envelope, secure }, done) {
       const raw = await text(stream)
       const end = raw.indexOf('\r\n\r\n')
       const headers = raw
         .slice(0, end)
         .replace(/\r\n[ \t]/g, ' ')
         .split('\r\n')
-      mails.push({ to: envelope.rcptTo.map(({ address }) => address), headers, body: raw.slice(end + 4) })
+      mails.push({
+        to: envelope.rcptTo.map(({ address }) => address),
+        headers,
+        body: raw.slice(end + 4),
+        secure,
+      })
       done()
     },
   })
@@ -31,7 +37,7 @@ export async function startMailServer() {
     from: 'millrace@example.org',
     host: '127.0.0.1',
     port: server.server.address().port,
-    security: 'none',
+    security,
     user: 'millrace',
     password: 'sesame-1234',
   }
