@@ -1,6 +1,6 @@
 import { messageOf, Problem } from '@/lib/platform/problem'
 import { type Api, type Named, titleOf } from './kind'
-import type { Plan } from './plan'
+import type { Plan, Step } from './plan'
 
 export interface Call extends Named {
   method: 'PUT' | 'POST' | 'DELETE'
@@ -8,9 +8,12 @@ export interface Call extends Named {
   body?: object
 }
 
-/** Stops come first and starts last, so that nothing is delivered under half of a change. */
+/**
+ * Stops come first and starts last, so that nothing is delivered under half of a change. What is new is
+ * switched at once: if a later step were refused, the next run would find it stopped and leave it so.
+ */
 export function callsFor({ steps, deletions }: Plan): Call[] {
-  const switches = (to: boolean, among = steps) =>
+  const switches = (to: boolean, among: Step[]) =>
     among.flatMap(({ kind, names, switchTo }): Call[] => {
       if (switchTo !== to || !kind.running) return []
       return [
@@ -20,7 +23,7 @@ export function callsFor({ steps, deletions }: Plan): Call[] {
   const puts = steps.flatMap((step): Call[] => {
     const { kind, names, action, changes, sendsSecrets, body } = step
     const put: Call = { kind, names, method: 'PUT', path: kind.path(names), body }
-    if (action === 'create') return [put, ...switches(false, [step])]
+    if (action === 'create') return [put, ...switches(false, [step]), ...switches(true, [step])]
     return changes.length > 0 || sendsSecrets ? [put] : []
   })
   const deletes = deletions.map(({ kind, names, holds }): Call => {
@@ -29,7 +32,7 @@ export function callsFor({ steps, deletions }: Plan): Call[] {
     return { kind, names, method: 'DELETE', path: kind.path(names) + query }
   })
   const existing = steps.filter(({ action }) => action !== 'create')
-  return [...switches(false, existing), ...puts, ...switches(true), ...deletes]
+  return [...switches(false, existing), ...puts, ...switches(true, existing), ...deletes]
 }
 
 /** Ends at the first refusal, so that nothing is deleted after a change has failed. */

@@ -146,5 +146,6 @@ export const KINDS: Kind[] = [
     noun: 'alert channel',
     settings: channelSettings,
     ...under('/alert-channels'),
+    uses: ({ groups }) => groups.map((name, at) => ({ section: 'groups', name, field: `groups.${at}` })),
   }),
 ]

@@ -45,13 +45,16 @@ export async function makePlan(
   const steps = file.declared
     .flatMap((declared) => checkDeclared(declared, current.get(keyOf(declared)), file, options.env) ?? [])
     .map((wanted) => stepFor(wanted, current.get(keyOf(wanted)), file))
-    .sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind))
+    .sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) || newLast(a) - newLast(b))
   checkUses(steps, file, current)
   file.refuseIfFaulty()
   const deletions = options.prune ? await planDeletions(api, file, steps, current, options.force) : []
   file.refuseIfFaulty()
   return { steps, deletions }
 }
+
+/** A new subscription starts at once, and may feed one whose change must be in place by then. */
+const newLast = ({ action }: Step) => Number(action === 'create')
 
 function stepFor(wanted: Wanted, current: Current | undefined, file: ConfigurationFile): Step {
   const { kind, settings, running } = wanted
@@ -91,7 +94,8 @@ function checkUses(steps: Step[], file: ConfigurationFile, current: Map<string, 
   for (const { step, section, name, field } of uses) {
     const path = [...placeOf(step), ...(field ? field.split('.') : [])]
     const id = idOf(section, [name])
-    if (!known.has(id))
+    // An alert channel may go on naming a group that has been deleted.
+    if (!known.has(id) && step.action !== 'none')
       file.fault(path, `There is no "${name}" under ${section}, in the file or on the server`)
     const target = current.get(id)?.view ?? steps.find((other) => keyOf(other) === id)?.settings
     if (field && target?.delayed === true)

@@ -178,6 +178,48 @@ test('nothing is deleted unless asked, and no data unless forced', async () => {
   expect(await topics()).toEqual([])
 }, 240_000)
 
+test('a subscription that is created before a refused step is not left stopped', async () => {
+  const mail = { type: 'email', to: ['a@example.org'], from: 'b@example.org', host: '127.0.0.1', user: 'u' }
+  await millrace.api('PUT /alert-channels/mail', { enabled: false, target: { ...mail, password: 'hush' } })
+  const file = (port) =>
+    JSON.stringify({
+      topics: { halfway: {} },
+      groups: { halfway: { subscriptions: { halfway: { sink: { type: 'pull' } } } } },
+      alertChannels: { mail: { enabled: false, target: { ...mail, port, password: { $env: 'UNSET' } } } },
+    })
+  expect((await apply(file(2525))).stderr).toMatch(/^alert channel mail: .*apply again/s)
+  expect((await apply(file())).code).toBe(0)
+  expect((await millrace.api('GET /groups/halfway/subscriptions/halfway')).running).toBe(true)
+})
+
+test('alert settings, thresholds and channels are exported, changed and pruned', async () => {
+  const server = await startEmpty()
+  const run = (input, ...flags) => apply(input, flags, { HOOK: 'http://127.0.0.1:9/hush' }, server)
+  const file = (lag, group = 'g') => ({
+    groups: { g: {}, gone: {} },
+    alertSettings: { lag, heldUploads: false },
+    alertThresholds: { g: { lag, deadLetters: 0 } },
+    alertChannels: {
+      chat: { target: { type: 'webhook', url: { $env: 'HOOK' } }, groups: [group, 'gone'], enabled: false },
+    },
+  })
+  expect((await run(JSON.stringify(file(5, 'typo')))).stderr).toContain('groups.0: There is no "typo"')
+  await run(JSON.stringify(file(5)))
+  expect((await run(JSON.stringify(file(7)))).stdout).toContain('0 created, 2 updated')
+  await server.api('DELETE /groups/gone')
+
+  const text = await exported(server)
+  const wanted = { ...file(7), groups: { g: {} } }
+  wanted.alertChannels.chat.target.url.$env = 'ALERT_CHANNEL_CHAT_TARGET_URL'
+  expect(parse(text)).toMatchObject(wanted)
+  expect((await run(text, '--prune')).stdout).toMatch(/^No changes/)
+  const { stdout } = await run('alertSettings:\nalertThresholds:\nalertChannels:', '--prune')
+  expect(stdout).toContain('0 created, 1 updated, 2 deleted')
+  expect(await server.api('GET /alert-settings')).toMatchObject({ lag: 10_000, heldUploads: true })
+  for (const list of ['thresholds', 'channels'])
+    expect((await server.api(`GET /alert-${list}`)).total).toBe(0)
+}, 240_000)
+
 test.each(['configuration', 'from-ddmq'])('the example in docs/%s.md is sound', async (page) => {
   const manual = readFileSync(new URL(`../../docs/${page}.md`, import.meta.url), 'utf8')
   const [, example] = /```yaml\n(.*?)```/s.exec(manual)
