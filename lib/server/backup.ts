@@ -1,15 +1,12 @@
-import { spawn } from 'node:child_process'
-import { once } from 'node:events'
 import fs from 'node:fs'
 import path from 'node:path'
-import { text } from 'node:stream/consumers'
 import pg from 'pg'
 import { messageOf, Problem } from '@/lib/platform/problem'
 import { readSettings, type Settings } from '@/lib/platform/settings'
 import { Vault } from '@/lib/platform/vault'
 import { withServers } from './connections'
 import { createDataFolder, isLocked, KEY_FILE } from './data-folder'
-import { findPostgresTool } from './private-servers/postgres-programs'
+import { runTool } from './postgres-tool'
 
 const DUMP_FILE = 'database.dump'
 
@@ -101,18 +98,4 @@ async function ask<Row extends pg.QueryResultRow>(databaseUrl: string, statement
   } finally {
     await client.end()
   }
-}
-
-async function runTool(name: string, databaseUrl: string, options: string[]): Promise<void> {
-  // The password goes through the environment, because any user can read a command line.
-  const url = new URL(databaseUrl)
-  const env = { ...process.env, ...(url.password && { PGPASSWORD: decodeURIComponent(url.password) }) }
-  url.password = ''
-  const program = await findPostgresTool(name)
-  const tool = spawn(program, ['--no-password', `--dbname=${url.href}`, ...options], {
-    env,
-    stdio: ['ignore', 'ignore', 'pipe'],
-  })
-  const [errors, [status]] = await Promise.all([text(tool.stderr), once(tool, 'exit')])
-  if (status !== 0) throw new Problem(500, errors.trim() || `${name} was interrupted.`)
 }

@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs'
-import { isIPv6 } from 'node:net'
 import path from 'node:path'
 import { emailAddress } from '@/lib/access/accounts'
 import { offerRecovery } from '@/lib/access/invitations'
@@ -9,6 +8,7 @@ import { openRuntime } from '@/lib/platform/runtime'
 import { readSettings } from '@/lib/platform/settings'
 import { withConnections } from './connections'
 import { KEY_FILE } from './data-folder'
+import { localAddress } from './local-address'
 
 /** Works on the database itself, so it needs no key and no running server. */
 export function recoverAdmin(given: string, name: string) {
@@ -21,8 +21,7 @@ export function recoverAdmin(given: string, name: string) {
       `There is no Millrace in ${settings.dataDir}. Run this as the user, and with the settings, that start it.`,
     )
   }
-  const host = ['0.0.0.0', '::'].includes(settings.host) ? 'localhost' : settings.host
-  const origin = settings.publicUrl ?? `http://${isIPv6(host) ? `[${host}]` : host}:${settings.port}`
+  const origin = settings.publicUrl ?? localAddress(settings.host, settings.port)
   return withConnections(async (connections) => {
     const runtime = await openRuntime(connections)
     const offer = () => offerRecovery(runtime, { name, origin }, email)

@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process'
 import { once } from 'node:events'
 import { chownSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { connect } from 'node:net'
@@ -6,6 +5,8 @@ import path from 'node:path'
 import { createServer } from 'node:tls'
 import { afterAll, expect, inject, onTestFinished, test } from 'vitest'
 import { startPrivatePostgres } from '@/lib/server/private-servers/postgres'
+import { newCertificate } from '../support/certificate.js'
+import { runCommand } from '../support/command-line.js'
 import { query, startEndpoint, startMillrace } from '../support/fixtures.js'
 import { Millrace, numbered } from '../support/millrace.js'
 import { removeScratchFolders, scratchFolder } from '../support/scratch.js'
@@ -17,15 +18,13 @@ async function startManagedPostgres(folder) {
   const server = await startPrivatePostgres(folder)
   onTestFinished(server.stop)
   const cluster = path.join(folder, 'postgres')
-  const [key, cert] = ['server.key', 'server.crt'].map((name) => path.join(cluster, name))
-  const request =
-    'req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=localhost -addext subjectAltName=DNS:localhost'
-  execFileSync('openssl', [...request.split(' '), '-keyout', key, '-out', cert], { stdio: 'ignore' })
+  const { keyFile: key, certFile: cert } = newCertificate(cluster)
   const { uid, gid } = statSync(cluster)
   chownSync(key, uid, gid)
   for (const statement of [
     `CREATE ROLE tenant LOGIN PASSWORD 'p@ss/word'`,
     'CREATE DATABASE rented OWNER tenant',
+    'CREATE DATABASE restored OWNER tenant',
     'ALTER SYSTEM SET ssl = on',
   ])
     await query(server.url, statement)
@@ -51,7 +50,7 @@ async function startManagedRedis({ key, cert }) {
   return `rediss://:${url.password}@localhost:${proxy.address().port}`
 }
 
-test('managed servers work over TLS, and a certificate that is not trusted is refused', {
+test('managed servers work and are backed up over TLS, and a certificate that is not trusted is refused', {
   timeout: 120_000,
 }, async () => {
   const postgres = await startManagedPostgres(scratchFolder())
@@ -66,4 +65,17 @@ test('managed servers work over TLS, and a certificate that is not trusted is re
   const { progress } = await millrace.subscribe(topic, { sink: endpoint.sink })
   await millrace.publish(topic, numbered(10))
   await expect.poll(progress).toMatchObject({ delivered: 10 })
+
+  const backup = path.join(scratchFolder(), 'backup')
+  const run = (command, more) =>
+    runCommand({}, [command, backup], { env: { ...millrace.env, PATH: process.env.PATH, ...more } })
+  expect(await run('backup')).toMatchObject({ code: 0, stderr: '' })
+  const elsewhere = {
+    DATABASE_URL: env.DATABASE_URL.replace('/rented', '/restored'),
+    MILLRACE_DATA_DIR: scratchFolder(),
+  }
+  expect(await run('restore', elsewhere)).toMatchObject({ code: 0, stderr: '' })
+  await millrace.stop()
+  const restored = await startMillrace({ ...millrace.env, ...elsewhere })
+  expect((await restored.api('GET /subscriptions')).items).toMatchObject([{ topic, delivered: 10 }])
 })
