@@ -25,8 +25,10 @@ export async function redrive({ all, dryRun, json, ...filter }: Options): Promis
       'Say which with --group, --topic or --cause, or give --all. --dry-run counts them.',
     )
   // A misspelt name must not pass for one with no dead letters.
-  if (filter.group) await callApi('GET', `/groups/${encodeURIComponent(filter.group)}`)
-  if (filter.topic) await callApi('GET', topicPath(filter.topic))
+  const { group, topic } = filter
+  const subscription = topic ? `/subscriptions/${encodeURIComponent(topic)}` : ''
+  if (group) await callApi('GET', `/groups/${encodeURIComponent(group)}${subscription}`)
+  else if (topic) await callApi('GET', topicPath(topic))
 
   // Only those that are dead now, so that one which dies again is not sent round for ever.
   const letters = await listAll<z.output<typeof deadLetterSummary>>(
@@ -42,7 +44,9 @@ export async function redrive({ all, dryRun, json, ...filter }: Options): Promis
   await withProgress('Sending again', ids.length, async (advance) => {
     for (let at = 0; at < ids.length; at += AT_ONCE) {
       const some = ids.slice(at, at + AT_ONCE)
-      resent += (await callApi<{ resent: number }>('POST', '/dead-letters/resend', { ids: some })).resent
+      // A key that is limited to topics is let in only if the topic is named.
+      resent += (await callApi<{ resent: number }>('POST', '/dead-letters/resend', { ids: some, topic }))
+        .resent
       advance(some.length)
     }
   })

@@ -87,6 +87,12 @@ test('status shows dead letters, and redrive sends them again', async () => {
   expect(await run(['redrive', '--group', 'nope'])).toMatchObject({ code: 1 })
   const counted = await run(['redrive', '--dry-run', '--json'])
   expect(JSON.parse(counted.stdout)).toEqual({ matched: 3, resent: 0, causes: { 'HTTP 500': 3 } })
-  expect((await run(['redrive', '--group', group])).stdout).toContain('3 dead letters queued')
+  const { key } = await millrace.api('POST /keys', {
+    name: 'own',
+    permissions: ['read', 'operate'],
+    topics: [topic],
+  })
+  const sent = await run(['redrive', '--group', group, '--topic', topic], { env: { MILLRACE_KEY: key } })
+  expect(sent.stdout).toContain('3 dead letters queued')
   await expect.poll(progress).toMatchObject({ dead: 0, delivered: 3 })
 })
