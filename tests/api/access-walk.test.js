@@ -9,8 +9,8 @@ import { callerWith, newKey, newPerson, routesOf } from '../support/people.js'
 vi.setConfig({ testTimeout: 240_000 })
 const millrace = useMillrace()
 
-// "+" is with the permission to read bodies.
-const PEOPLE = ['viewer', 'viewer+', 'operator', 'operator+', 'admin', 'admin+']
+// "+" is with the permission to read bodies. Nothing needs both that and an admin.
+const PEOPLE = ['viewer', 'viewer+', 'operator', 'operator+', 'admin']
 const CHANGERS = PEOPLE.slice(2)
 const withBodies = (people) => people.filter((name) => name.endsWith('+'))
 
@@ -21,7 +21,7 @@ const withBodies = (people) => people.filter((name) => name.endsWith('+'))
 const POLICY = [
   [/^POST \/(setup|invitation\/\w+)$|^GET \/sign-in\/options$/, ['nobody', ...PEOPLE]],
   [/^POST \/me\/password$/, PEOPLE],
-  [/ \/(keys|people|invitations|sign-in|audit)\b/, ['admin', 'admin+']],
+  [/ \/(keys|people|invitations|sign-in|audit)\b/, ['admin']],
   // What shows the content of messages, records or files.
   [
     /^GET .*\/(messages|export|delayed|records|findings|answer|titles|changes|report|repaired|fields)\b/,
@@ -59,6 +59,15 @@ function knock(caller, route) {
   })
 }
 
+/** A few at a time, so that a busy machine's wait for each answer does not add up. */
+async function walk(places, visit) {
+  const queue = places.values()
+  const walker = async () => {
+    for (const place of queue) await visit(place)
+  }
+  await Promise.all(Array.from({ length: 4 }, walker))
+}
+
 const headersOf = ({ headers }) => [
   headers.get('x-content-type-options'),
   headers.get('content-security-policy'),
@@ -68,7 +77,7 @@ const GUARDED = ['nosniff', expect.stringContaining("frame-ancestors 'none'")]
 test('every operation lets in exactly those whom the policy names', async () => {
   expect(routes.length).toBeGreaterThan(80)
   const found = {}
-  for (const route of routes) {
+  await walk(routes, async (route) => {
     const answers = await Promise.all(Object.values(callers).map((caller) => knock(caller, route)))
     const refusal = (name) => (name === 'nobody' ? 401 : 403)
     found[route] = Object.keys(callers)
@@ -78,7 +87,7 @@ test('every operation lets in exactly those whom the policy names', async () => 
       expect(answer.status, route).toBeLessThan(500)
       expect(headersOf(answer), route).toEqual(GUARDED)
     }
-  }
+  })
   const allowed = (route) => POLICY.find(([pattern]) => pattern.test(route))[1].join(' ')
   expect(found).toEqual(Object.fromEntries(routes.map((route) => [route, allowed(route)])))
 })
@@ -115,7 +124,7 @@ test('every page sends a stranger to sign in, and runs only its own scripts', as
     .filter((file) => file.endsWith('page.tsx'))
     .map((file) => `/${file}`.replace(/\/\(\w+\)|\/page\.tsx$/g, '').replace(/\[\w+\]/g, 'x') || '/')
   const open = []
-  for (const page of [...pages, '/nowhere']) {
+  await walk([...pages, '/nowhere'], async (page) => {
     const answer = await callers.nobody.fetch(page)
     expect(headersOf(answer), page).toEqual(GUARDED)
     if (!answer.headers.get('location')?.startsWith('/sign-in')) open.push(page)
@@ -128,7 +137,7 @@ test('every page sends a stranger to sign in, and runs only its own scripts', as
       scripts.filter((tag) => !tag.includes(`nonce="${nonce}"`)),
       page,
     ).toEqual([])
-  }
+  })
   expect(open.sort()).toEqual(['/invitation', '/setup', '/sign-in'])
 })
 
