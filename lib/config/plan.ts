@@ -45,7 +45,7 @@ export async function makePlan(
   const steps = file.declared
     .flatMap((declared) => checkDeclared(declared, current.get(keyOf(declared)), file, options.env) ?? [])
     .map((wanted) => stepFor(wanted, current.get(keyOf(wanted)), file))
-    .sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) || newLast(a) - newLast(b))
+    .sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) || turnOf(a) - turnOf(b))
   checkUses(steps, file, current)
   file.refuseIfFaulty()
   const deletions = options.prune ? await planDeletions(api, file, steps, current, options.force) : []
@@ -53,8 +53,11 @@ export async function makePlan(
   return { steps, deletions }
 }
 
-/** A new subscription starts at once, and may feed one whose change must be in place by then. */
-const newLast = ({ action }: Step) => Number(action === 'create')
+/** A new subscription starts at once, and may feed one that must have been changed, or created at "latest", by then. */
+function turnOf({ action, settings }: Step): number {
+  if (action !== 'create') return 0
+  return settings.startAt === 'latest' ? 1 : 2
+}
 
 function stepFor(wanted: Wanted, current: Current | undefined, file: ConfigurationFile): Step {
   const { kind, settings, running } = wanted

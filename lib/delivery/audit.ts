@@ -1,6 +1,6 @@
 // How subscriptions appear in the audit log.
-import { createHmac } from 'node:crypto'
 import { audit, type Change } from '@/lib/platform/audit'
+import { withUrlsHidden } from '@/lib/platform/audit-urls'
 import type { Sql } from '@/lib/platform/postgres'
 import { maskSecrets } from '@/lib/platform/secret-fields'
 import type { Vault } from '@/lib/platform/vault'
@@ -20,15 +20,8 @@ export async function auditSubscription(sql: Sql, id: number, change: Omit<Chang
   for (const name of rows) await audit(sql, { ...change, resource: subscriptionResource(name) })
 }
 
-/** A webhook's path is often its secret, so only a fingerprint of it is kept, by which a change still shows. */
 export function auditedSettings(vault: Vault, sink: SinkSettings, settings: unknown) {
-  const hidePath = (_: string, value: unknown) => {
-    const url = typeof value === 'string' && /^https?:/i.test(value) && URL.parse(value)
-    if (!url || url.href === `${url.origin}/`) return value
-    const fingerprint = createHmac('sha256', vault.derive('audit')).update(url.href).digest('hex')
-    return `${url.origin}/… (${fingerprint.slice(0, 6)})`
-  }
-  const shown: unknown = JSON.parse(JSON.stringify(maskSecrets(sinkSettings, sink), hidePath))
+  const shown = withUrlsHidden(vault, maskSecrets(sinkSettings, sink))
   return { sink: shown, ...deliverySettings.parse(settings) }
 }
 

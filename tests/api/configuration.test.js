@@ -181,13 +181,19 @@ test('nothing is deleted unless asked, and no data unless forced', async () => {
 test('a subscription that is created before a refused step is not left stopped', async () => {
   const mail = { type: 'email', to: ['a@example.org'], from: 'b@example.org', host: '127.0.0.1', user: 'u' }
   await millrace.api('PUT /alert-channels/mail', { enabled: false, target: { ...mail, password: 'hush' } })
+  const subscriptions = {
+    halfway: { sink: { type: 'topic', topic: 'onward' } },
+    onward: { sink: { type: 'pull' }, startAt: 'latest' },
+  }
   const file = (port) =>
     JSON.stringify({
-      topics: { halfway: {} },
-      groups: { halfway: { subscriptions: { halfway: { sink: { type: 'pull' } } } } },
+      topics: { halfway: {}, onward: {} },
+      groups: { halfway: { subscriptions } },
       alertChannels: { mail: { enabled: false, target: { ...mail, port, password: { $env: 'UNSET' } } } },
     })
-  expect((await apply(file(2525))).stderr).toMatch(/^alert channel mail: .*apply again/s)
+  const { stdout, stderr } = await apply(file(2525))
+  expect(stderr).toMatch(/^alert channel mail: .*apply again/s)
+  expect(stdout).toMatch(/subscription halfway\/onward.*subscription halfway\/halfway/s)
   expect((await apply(file())).code).toBe(0)
   expect((await millrace.api('GET /groups/halfway/subscriptions/halfway')).running).toBe(true)
 })

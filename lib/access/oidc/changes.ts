@@ -30,10 +30,10 @@ export async function putProvider(runtime: Runtime, given: ProviderSettings): Pr
     if (stored && stored.issuer !== settings.issuer) await keepAnAdmin(db)
     const sealed = vault.seal(settings)
     await db.signInProvider.upsert({ where: { id: 1 }, create: { sealed }, update: { sealed } })
-    const secretChanged = (stored && stored.clientSecret !== settings.clientSecret) || undefined
+    const secretsChanged = (stored && stored.clientSecret !== settings.clientSecret) || undefined
     await auditSettings(db, 'provider', settings.issuer, masked(stored), {
       ...masked(settings),
-      secretChanged,
+      secretsChanged,
     })
   })
 }
