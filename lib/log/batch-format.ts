@@ -7,6 +7,7 @@
  * Record i lies between positions i and i + 1 and needs nothing outside itself, so PostgreSQL can
  * cut a single message out of a batch (the `batch_record` function of the first migration).
  */
+import { EnvelopeEncoder, type EnvelopeJson } from './envelope-json'
 import type { Envelope, Message, NewMessage, Position } from './message'
 
 const VERSION = 1
@@ -23,17 +24,17 @@ export interface EncodedBatch {
 /** Collects one queue's messages into batches. */
 export class BatchWriter {
   private messages: NewMessage[] = []
-  private envelopes: Buffer[] = []
+  private envelopes: EnvelopeJson[] = []
+  private readonly encoder = new EnvelopeEncoder()
   private bytes = 0
 
   /** Returns a batch each time one is full. */
   add(message: NewMessage): EncodedBatch | undefined {
-    const shared = this.messages.at(-1)?.envelope === message.envelope ? this.envelopes.at(-1) : undefined
-    const envelope = shared ?? Buffer.from(JSON.stringify(message.envelope))
+    const envelope = this.encoder.encode(message.envelope)
     const keyBytes = message.key === undefined ? 0 : Buffer.byteLength(message.key)
     this.messages.push(message)
     this.envelopes.push(envelope)
-    this.bytes += RECORD_HEADER + keyBytes + envelope.length + message.body.length
+    this.bytes += RECORD_HEADER + keyBytes + envelope.head.length + envelope.tail.length + message.body.length
     return this.bytes >= BATCH_BYTES ? this.close() : undefined
   }
 
@@ -49,15 +50,17 @@ export class BatchWriter {
     data.writeUInt8(VERSION, 0)
     data.writeUInt32BE(count, 1)
     this.messages.forEach(({ key, body }, index) => {
-      const envelope = this.envelopes[index] as Buffer
+      const { head, tail } = this.envelopes[index] as EnvelopeJson
       const keyBytes = key === undefined ? 0 : data.write(key, at + RECORD_HEADER)
       data.writeUInt32BE(at, POSITIONS_AT + 4 * index)
       data.writeUInt16BE(key === undefined ? NO_KEY : keyBytes, at)
-      data.writeUInt32BE(envelope.length, at + 2)
+      data.writeUInt32BE(head.length + tail.length, at + 2)
       at += RECORD_HEADER + keyBytes
-      data.set(envelope, at)
-      data.set(body, at + envelope.length)
-      at += envelope.length + body.length
+      data.set(head, at)
+      at += head.length
+      for (let place = 0; place < tail.length; place++) data[at++] = tail.charCodeAt(place)
+      data.set(body, at)
+      at += body.length
     })
     data.writeUInt32BE(at, POSITIONS_AT + 4 * count)
     this.messages = []
