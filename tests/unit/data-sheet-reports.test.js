@@ -40,6 +40,7 @@ describe('rows that sum others under a name of their own', () => {
       ['Total;425,85', `of which: ${LIST[0]}`, LIST[1], LIST[2]],
       totals(2),
     ],
+    ['each above its group', ['A total;35', 'a;10', 'b;25', 'B total;7', 'c;7', 'd;0'], totals(2, 5)],
     ['nor a person called Davon', [LIST[0], 'Davon Smith;20', LIST[1]], {}],
     ['nor one payment that is split', ['a;350,75', LIST[0], LIST[1]], {}],
     ['nor one that is reversed', ['a;123,45', 'b;-123,45', 'c;123,45', 'd;123,45'], {}],

@@ -10,7 +10,9 @@ import type { Column, DataRow, DataSheet, ReadOptions } from './types'
 const SAMPLE_ROWS = 1000
 // A wide table gives fewer rows, since holding them is most of a small import's memory.
 const SAMPLE_CELLS = 5000
-const MAX_REPORT_CELLS = 1_000_000
+// A report is held in memory while its parents are found.
+const MAX_REPORT_ROWS = 30_000
+const MAX_REPORT_CELLS = 500_000
 const MAX_DATA_COLUMNS = 2000
 const MAX_WARNINGS = 20
 // A cell that may be read in two ways: 1.234 or 01/02/2024.
@@ -154,7 +156,7 @@ class SheetReader implements DataSheet {
     if (!isWhole && found.parents.size > 0) {
       const all: Row[] = []
       for await (const rows of this.body()) {
-        if (all.length * this.columns.length > MAX_REPORT_CELLS) {
+        if (all.length > Math.min(MAX_REPORT_ROWS, MAX_REPORT_CELLS / this.columns.length)) {
           this.warn(
             `Rows that sum others under a name of their own are not looked for from row ${all.at(-1)?.line} on.`,
           )

@@ -42,6 +42,7 @@ export class RowSorter {
   /** From a row that cannot be judged until more of those below it have come. */
   private waiting: DataRow[] = []
   private lastLine = 0
+  private hasTotals = false
   private lastReason: SetAsideReason | undefined
   /** The label of the row of data that the next may be a part of. */
   private whole: string | undefined
@@ -78,6 +79,7 @@ export class RowSorter {
       }
       this.lastLine = row.row
       this.lastReason = reason
+      this.hasTotals ||= reason === 'total'
       if (!reason) this.totals.add(row.cells)
       else if (reason !== 'part') this.totals.startRun()
       if (reason !== 'part') this.whole = reason ? undefined : labelOf(row.cells)
@@ -100,9 +102,9 @@ export class RowSorter {
   private judgeSuspect({ row, cells }: DataRow, following: DataRow[], isNamed: boolean): 'total' | undefined {
     const [next] = following
     const endsTable = next?.row !== row + 1 || !next.cells.some(({ type }) => type === 'number')
+    const isOneOfMany = this.hasTotals && !BARE_TOTAL.test(labelOf(cells))
     // In a report, totals may follow from more than adding. In a list, Somme is a place and Total a supplier.
-    if (isNamed && (endsTable || this.totals.shapes.size > 0 || totalLabel(labelOf(next.cells)) === 2))
-      return 'total'
+    if (isNamed && (endsTable || isOneOfMany || totalLabel(labelOf(next.cells)) === 2)) return 'total'
     const isLabelled = isNamed || cells.some(({ text }) => BARE_TOTAL.test(text))
     if (isLabelled && sumsWhatFollows(cells, following)) return 'total'
     const isOverruled =
