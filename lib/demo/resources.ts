@@ -15,8 +15,7 @@ import { putDataset } from '@/lib/sources/datasets/datasets'
 import { keepFile } from '@/lib/sources/datasets/files'
 import { putInstance } from '@/lib/sources/datasets/instances'
 import { datasetSettings, instanceSettings } from '@/lib/sources/datasets/settings'
-import { describeUpload, uploadFields } from '@/lib/sources/kbart/upload-fields'
-import { UPLOAD_QUEUED } from '@/lib/sources/kbart/uploads'
+import { receiveUpload } from '@/lib/sources/kbart/receive-upload'
 import { putPoller } from '@/lib/sources/pollers/changes'
 import { pollerSettings } from '@/lib/sources/pollers/settings'
 import type { Made } from './record'
@@ -119,8 +118,6 @@ const poller = (name: string, url: string, topic: string): Resource => ({
     ),
 })
 
-const store = ({ sql }: Runtime, bytes: Buffer) => storeFile(sql, Readable.from([bytes]), bytes.length)
-
 const spreadsheet = (name: string, topic: string): Resource => ({
   kind: 'dataset',
   name,
@@ -132,7 +129,8 @@ const spreadsheet = (name: string, topic: string): Resource => ({
       name,
       datasetSettings.parse({ description, topic, mapping: INVOICE_MAPPING }),
     )
-    const fileId = await store(runtime, invoiceWorkbook())
+    const bytes = invoiceWorkbook()
+    const fileId = await storeFile(runtime.sql, Readable.from([bytes]), bytes.length)
     await keepFile(runtime.sql, { id: fileId, name: 'invoices-2026.xlsx' }, 1)
     await putInstance(runtime, ACTOR, name, INVOICE_INSTANCE, instanceSettings.parse({ fileId }))
   },
@@ -143,11 +141,11 @@ const kbartPair = (name: string, topic: string, errorTopic: string): Resource =>
   name,
   async create(runtime) {
     for (const { date, text } of titleLists()) {
-      const fields = uploadFields.parse({ topic, errorTopic })
-      const described = await describeUpload(runtime, `${name.replace('_', '_Global_')}_${date}.txt`, fields)
-      const fileId = await store(runtime, Buffer.from(text))
-      await runtime.db.kbartUpload.create({ data: { ...described, fileId, uploadedBy: AUTHOR } })
+      const body = new FormData()
+      body.append('topic', topic)
+      body.append('errorTopic', errorTopic)
+      body.append('file', new Blob([text]), `${name.replace('_', '_Global_')}_${date}.txt`)
+      await receiveUpload(runtime, new Request('about:blank', { method: 'POST', body }), AUTHOR)
     }
-    runtime.hints.send(UPLOAD_QUEUED, 0)
   },
 })

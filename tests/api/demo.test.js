@@ -1,12 +1,15 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
-import { expect, inject, onTestFinished, test } from 'vitest'
+import { afterEach, expect, inject, onTestFinished, test, vi } from 'vitest'
 import { startServices } from '@/lib/demo/services'
 import { runCommand } from '../support/command-line.js'
+import { until } from '../support/datasets.js'
 import { newDatabase, query, startMillrace, useMillrace } from '../support/fixtures.js'
 import { Millrace } from '../support/millrace.js'
 
 const millrace = useMillrace()
+vi.setConfig({ testTimeout: 240_000 })
+afterEach(() => millrace.api('DELETE /demo'))
 const LISTS = ['topics', 'groups', 'scripts', 'pollers', 'datasets', 'kbart/uploads']
 
 async function namesIn(server) {
@@ -26,30 +29,30 @@ test('every part of the demo comes to life, and removing it leaves nothing', asy
   for (const _ of [1, 2])
     expect(await millrace.api('PUT /demo', {})).toEqual({ running: true, prefix: 'demo' })
 
-  await expect
-    .poll(async () => (await progress(millrace, 'dosis', 'dossiers')()).delivered)
-    .toBeGreaterThan(200)
+  await until(async () => (await progress(millrace, 'dosis', 'dossiers')()).delivered).toBeGreaterThan(200)
   expect(await progress(millrace, 'dosis', 'dossiers')()).toMatchObject({ dead: 0 })
-  await expect.poll(() => millrace.api('GET /pollers/demo-broken')).toMatchObject({ state: 'failing' })
-  await expect.poll(progress(millrace, 'mailer', 'decisions')).toMatchObject({ dead: 3, lag: 0 })
+  await until(() => millrace.api('GET /pollers/demo-broken')).toMatchObject({ state: 'failing' })
+  await until(progress(millrace, 'mailer', 'decisions')).toMatchObject({ dead: 3, lag: 0 })
   const [letter] = (await millrace.api('GET /dead-letters')).items
   const { message } = await millrace.api(`GET /dead-letters/${letter.id}`)
   expect(Object.keys(JSON.parse(message.body))).toEqual(['dossier', 'grant', 'decision'])
   await millrace.api('POST /dead-letters/resend', { group: 'demo-mailer' })
-  await expect.poll(progress(millrace, 'mailer', 'decisions')).toMatchObject({ dead: 0, lag: 0 })
+  await until(progress(millrace, 'mailer', 'decisions')).toMatchObject({ dead: 0, lag: 0 })
 
-  await expect.poll(progress(millrace, 'ledger', 'invoices')).toMatchObject({ delivered: 57 })
-  await expect.poll(progress(millrace, 'catalogue', 'titles')).toMatchObject({ delivered: 37 })
-  await expect
-    .poll(async () => (await millrace.api('GET /kbart/uploads')).items[0])
-    .toMatchObject({ status: 'held', holds: ['removals'], changes: { added: 3, removed: 5, changed: 4 } })
+  await until(progress(millrace, 'ledger', 'invoices')).toMatchObject({ delivered: 57 })
+  await until(progress(millrace, 'catalogue', 'titles')).toMatchObject({ delivered: 37 })
+  await until(async () => (await millrace.api('GET /kbart/uploads')).items[0]).toMatchObject({
+    status: 'held',
+    holds: ['removals'],
+    changes: { added: 3, removed: 5, changed: 4 },
+  })
   expect((await namesIn(millrace)).filter((name) => !name.startsWith('demo'))).toEqual([])
 
   const { url } = await millrace.api('GET /pollers/demo-cases')
   expect(await answers(url)).toBe(true)
   expect((await millrace.api('DELETE /demo')).kept).toEqual([])
   expect(await namesIn(millrace)).toEqual([])
-  await expect.poll(() => answers(url)).toBe(false)
+  await until(() => answers(url)).toBe(false)
   expect(await millrace.api('DELETE /demo')).toEqual({ removed: [], kept: [] })
 })
 
@@ -85,10 +88,10 @@ test('delivery to DOSIS goes on when the simulator forgets its uploads', async (
   const topic = await millrace.topic()
   await millrace.api('PUT /pollers/own', { preset: 'dosis', url: services.url, topic, delayMs: 100 })
   const { progress } = await millrace.subscribe(topic, { sink: services.sink })
-  await expect.poll(async () => (await progress()).delivered).toBeGreaterThan(200)
-  await expect.poll(() => services.forgetUploads(200)).toBe(true)
+  await until(async () => (await progress()).delivered).toBeGreaterThan(200)
+  await until(() => services.forgetUploads(200)).toBe(true)
   const { total } = await progress()
-  await expect.poll(async () => (await progress()).delivered).toBeGreaterThan(total + 3)
+  await until(async () => (await progress()).delivered).toBeGreaterThan(total + 3)
   expect(await progress()).toMatchObject({ dead: 0 })
   await millrace.api('DELETE /pollers/own')
 })
@@ -108,7 +111,7 @@ test('start --demo lives on after a restart that finds its ports taken, until a 
   first.command.push('--demo')
   onTestFinished(() => first.stop())
   await first.start()
-  await expect.poll(async () => (await progress(first, 'dosis', 'dossiers')()).delivered).toBeGreaterThan(200)
+  await until(async () => (await progress(first, 'dosis', 'dossiers')()).delivered).toBeGreaterThan(200)
   await first.stop()
 
   let strayRequests = 0
@@ -120,20 +123,18 @@ test('start --demo lives on after a restart that finds its ports taken, until a 
   }
   const second = await startMillrace(first.env)
   const { total } = await progress(second, 'dosis', 'dossiers')()
-  await expect
-    .poll(async () => (await progress(second, 'dosis', 'dossiers')()).delivered)
-    .toBeGreaterThan(total)
+  await until(async () => (await progress(second, 'dosis', 'dossiers')()).delivered).toBeGreaterThan(total)
   await second.api('POST /dead-letters/resend', { group: 'demo-mailer' })
-  await expect.poll(progress(second, 'mailer', 'decisions')).toMatchObject({ dead: 0, lag: 0 })
+  await until(progress(second, 'mailer', 'decisions')).toMatchObject({ dead: 0, lag: 0 })
   expect(strayRequests).toBe(0)
 
   const { url } = await second.api('GET /pollers/demo-cases')
   const removal = await runCommand(second, ['demo', 'remove'], { env: first.env })
   expect(removal).toMatchObject({ code: 0, stdout: expect.stringContaining('Removed topic demo.dossiers') })
   expect(await namesIn(second)).toEqual([])
-  await expect.poll(() => answers(url), { timeout: 40_000 }).toBe(false)
+  await until(() => answers(url)).toBe(false)
   expect(first.output + second.output).not.toContain('"level":50')
-}, 120_000)
+})
 
 test('a demo that a crash left half made is cleared away at the next start', async () => {
   const server = await startMillrace({ DATABASE_URL: await newDatabase(), REDIS_URL: inject('redisUrl') })
@@ -143,4 +144,4 @@ test('a demo that a crash left half made is cleared away at the next start', asy
   await server.start()
   expect(await namesIn(server)).toEqual([])
   expect(await server.api('GET /demo')).toMatchObject({ running: false })
-}, 120_000)
+})

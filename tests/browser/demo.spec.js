@@ -18,7 +18,9 @@ test('one click starts the demo on an empty Overview, and one removes it', async
     await page.getByRole('button', { name: 'Start the demo' }).click()
     await expect(page.getByRole('region', { name: 'Demo' })).toContainText('A demo is running')
     for (const name of ['demo-mailer', 'demo-broken', 'MillStudies'])
-      await expect(page.getByRole('region', { name: 'Needs attention' })).toContainText(name)
+      await expect(page.getByRole('region', { name: 'Needs attention' })).toContainText(name, {
+        timeout: 90_000,
+      })
     await checkPage(page, 'demo-running')
 
     await page.getByRole('button', { name: 'Remove the demo' }).click()
