@@ -40,9 +40,9 @@ export function UploadPage(params: { id: string }) {
             )}
             {upload.reason && <Notice tone={NOTICE_TONES[upload.status]} title={upload.reason} />}
             {upload.rows.read > 0 && <RowCounts upload={upload} />}
-            <About upload={upload} />
-            {upload.rows.published > 0 && <Deliveries upload={upload} />}
             {upload.status !== 'checking' && upload.rows.read > 0 && <Details upload={upload} />}
+            {upload.rows.published > 0 && <Deliveries upload={upload} />}
+            <About upload={upload} />
           </>
         )}
       </Loaded>

@@ -1,4 +1,7 @@
+import Link from 'next/link'
+import { Fragment } from 'react'
 import type { Answer } from '@/components/api/client'
+import { links } from '@/components/api/links'
 import { Badge } from '@/components/ui/badge'
 import { formatCount } from '@/components/ui/format'
 
@@ -23,12 +26,16 @@ export const uploadTitle = ({ kind, fileName }: Upload) =>
 export const packageName = (of: Pick<Upload, 'provider' | 'zone' | 'package'>) =>
   `${of.provider} · ${of.zone} · ${of.package}`
 
-export function ChangeCounts({ upload: { previousId, changes } }: { upload: Upload }) {
+export function ChangeCounts({ upload: { id, previousId, changes } }: { upload: Upload }) {
   const kinds = Object.entries(changes).filter(([, count]) => count > 0)
   if (!previousId) return changes.added > 0 && <span className="text-muted">First version</span>
-  return (
-    kinds.map(([kind, count]) => `${formatCount(count)} ${kind}`).join(', ') || (
-      <span className="text-muted">None</span>
-    )
-  )
+  if (kinds.length === 0) return <span className="text-muted">None</span>
+  return kinds.map(([kind, count], place) => (
+    <Fragment key={kind}>
+      {place > 0 && ', '}
+      <Link href={`${links.upload(id)}?view=${kind}`} className="link text-accent">
+        {formatCount(count)} {kind}
+      </Link>
+    </Fragment>
+  ))
 }

@@ -76,13 +76,13 @@ export function FlowMap({ flow: { topics, subscriptions } }: { flow: Flow }) {
       note: counted(messages, 'message'),
     }),
   )
-  const sinkNodes = subscriptions.map(({ group, topic, target, state }): Node => {
+  const sinkNodes = subscriptions.map(({ group, topic, target, state, dead }): Node => {
     return {
       id: `${group} ${topic}`,
       label: group,
       href: links.subscription(group, topic),
       note: target,
-      badge: <StateBadge state={state} />,
+      badge: <StateBadge state={state} dead={dead} />,
     }
   })
   const drains = subscriptions.map(({ group, topic, rate }) => ({

@@ -1,16 +1,17 @@
 import { Command } from 'cmdk'
 import { Search } from 'lucide-react'
 import { useRouter } from 'next/navigation'
-import { useEffect, useState } from 'react'
+import { useContext, useEffect, useState } from 'react'
 import type { Answer } from '@/components/api/client'
 import { useApi } from '@/components/api/hooks'
 import { links } from '@/components/api/links'
+import { Granted, neededAt } from '@/components/api/permissions'
 import { Dialog } from '@/components/ui/dialog'
-import { SECTIONS } from './navigation'
+import { INNER_PAGES, SECTIONS } from './navigation'
 
 type Hit = Answer<'GET /search'>['items'][number]
 
-const PAGES = SECTIONS.flatMap(({ items }) => items).map(({ label, href }) => ({ kind: 'page', label, href }))
+const PAGES = [...SECTIONS.flatMap(({ items }) => items), ...INNER_PAGES]
 const KINDS: Partial<Record<Hit['kind'], string>> = {
   kafkaSource: 'Kafka source',
   alertChannel: 'Alert channel',
@@ -49,24 +50,47 @@ function Palette({ onClose }: { onClose(): void }) {
   const router = useRouter()
   const [text, setText] = useState('')
   const [chosen, setChosen] = useState('')
+  const [entered, setEntered] = useState(false)
+  const granted = useContext(Granted)
   const found = useApi('GET /search', { query: { text } }, { every: false, enabled: text.trim() !== '' })
   const hits = text.trim() ? (found.data?.items ?? []) : []
+  const pages = PAGES.filter(
+    ({ label, href }) =>
+      label.toLowerCase().includes(text.trim().toLowerCase()) &&
+      neededAt(href).every((permission) => granted?.includes(permission) ?? true),
+  )
   const traced = hits[0]?.kind === 'message' ? 'this message' : `“${text.trim()}”`
   const results = [
     ...hits.map((hit) => ({ ...hit, kind: KINDS[hit.kind] ?? hit.kind, href: hrefOf(hit) })),
-    ...PAGES.filter(({ label }) => label.toLowerCase().includes(text.trim().toLowerCase())),
+    ...pages.map(({ label, href }) => ({ kind: 'page', label, href })),
     // Only once the names are in, or a quick Enter would trace what was meant as a name.
     ...(text.trim() && !found.isFetching
       ? [{ kind: 'trace', label: `Trace ${traced}`, href: links.trace(text.trim()) }]
       : []),
   ]
   const selected = results.find(({ href }) => href === chosen) ?? results[0]
+  const go = (href: string) => {
+    onClose()
+    router.push(href)
+  }
+  // An Enter that comes before the answer waits for it: what shows meanwhile was found for earlier text.
+  useEffect(() => {
+    if (entered && !found.isFetching && selected) go(selected.href)
+  })
   return (
     <Dialog title="Jump to" onClose={onClose}>
       <Command label="Jump to" shouldFilter={false} value={selected?.href ?? ''} onValueChange={setChosen}>
         <Command.Input
           value={text}
-          onValueChange={setText}
+          onValueChange={(typed) => {
+            setText(typed)
+            setEntered(false)
+          }}
+          onKeyDown={(event) => {
+            if (event.key !== 'Enter' || !found.isFetching) return
+            event.preventDefault()
+            setEntered(true)
+          }}
           maxLength={200}
           placeholder="A name, a message id, or a value to trace"
           className="control"
@@ -76,10 +100,7 @@ function Palette({ onClose }: { onClose(): void }) {
             <Command.Item
               key={href}
               value={href}
-              onSelect={() => {
-                onClose()
-                router.push(href)
-              }}
+              onSelect={() => go(href)}
               className="flex h-8 cursor-pointer items-center justify-between gap-3 rounded-md px-2.5 data-[selected=true]:bg-sunken"
             >
               <span className="truncate">{label}</span>

@@ -52,7 +52,23 @@ export const SECTIONS: { title?: string; items: Destination[] }[] = [
   {
     items: [
       { label: 'Workers', href: '/workers', icon: Cpu },
-      { label: 'Settings', href: '/settings', icon: Settings },
+      { label: 'Settings', href: '/settings', icon: Settings, also: ['/api-reference'] },
     ],
   },
+]
+
+/** Pages that the sidebar does not list, for Ctrl-K. */
+export const INNER_PAGES = [
+  { label: 'KBART packages', href: '/kbart/packages' },
+  { label: 'KBART titles', href: '/kbart/titles' },
+  { label: 'Alert channels', href: '/alerts?view=channels' },
+  { label: 'People', href: '/settings/people' },
+  { label: 'Sign-in', href: '/settings/sign-in' },
+  { label: 'Audit', href: '/settings/audit' },
+  { label: 'Your account', href: '/settings/account' },
+  { label: 'API reference', href: '/api-reference' },
+  { label: 'New subscription', href: '/subscribe' },
+  { label: 'New poller', href: '/new-poller' },
+  { label: 'New dataset', href: '/new-dataset' },
+  { label: 'New script', href: '/new-script' },
 ]

@@ -6,6 +6,9 @@ import { Toaster } from 'sonner'
 
 // Millrace often runs on a network with no way out, where the browser may call itself offline.
 const networkMode = 'always'
+// A page that is opened again shows what was kept until fresh figures come, so nothing is kept for long.
+const gcTime = 3_000
+const FOR_EVER = Number.POSITIVE_INFINITY
 const TOAST_COLOURS = {
   '--normal-bg': 'var(--color-surface)',
   '--normal-border': 'var(--color-edge)',
@@ -16,9 +19,9 @@ const TOAST_COLOURS = {
 export function Providers({ children }: { children: ReactNode }) {
   const [client] = useState(() => {
     const client = new QueryClient({
-      defaultOptions: { queries: { retry: false, networkMode }, mutations: { networkMode } },
+      defaultOptions: { queries: { retry: false, networkMode, gcTime }, mutations: { networkMode } },
     })
-    client.setQueryDefaults(['GET /openapi.json'], { staleTime: Number.POSITIVE_INFINITY })
+    client.setQueryDefaults(['GET /openapi.json'], { staleTime: FOR_EVER, gcTime: FOR_EVER })
     return client
   })
   // Pages get all their data in the browser. Rendered on the server, they would only add forms that do not work yet.

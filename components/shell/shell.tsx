@@ -11,6 +11,7 @@ import { Button } from '@/components/ui/button'
 import { Needs } from '@/components/ui/needs'
 import { Loading } from '@/components/ui/states'
 import { Account } from './account'
+import { FiringCount } from './firing-count'
 import { JumpTo } from './jump-to'
 import { Logo } from './logo'
 import { type Destination, SECTIONS } from './navigation'
@@ -46,7 +47,9 @@ export function Shell({ children }: { children: ReactNode }) {
           </Button>
         </div>
         <div className={clsx('flex min-h-0 flex-1 flex-col gap-3', !menuOpen && 'max-md:hidden')}>
-          <JumpTo />
+          <Granted value={me.data?.permissions}>
+            <JumpTo />
+          </Granted>
           <nav aria-label="Main" className="-m-1 flex flex-1 flex-col gap-3 overflow-y-auto p-1">
             {SECTIONS.map(({ title, items }) => (
               <div key={items[0]?.href} className="flex flex-col gap-px">
@@ -59,6 +62,7 @@ export function Shell({ children }: { children: ReactNode }) {
                     className="flex h-8 items-center gap-2.5 rounded-md px-2 text-muted hover:bg-sunken hover:text-ink aria-[current]:bg-sunken aria-[current]:font-medium aria-[current]:text-ink"
                   >
                     <item.icon className="size-4" /> {item.label}
+                    {item.href === '/alerts' && <FiringCount />}
                   </Link>
                 ))}
               </div>

@@ -21,7 +21,8 @@ export const STATES: Record<Progress['state'], [word: string, tone: Tone]> = {
   idle: ['Up to date', 'good'],
 }
 
-export function StateBadge({ state }: Pick<Progress, 'state'>) {
+export function StateBadge({ state, dead = 0 }: { state: Progress['state']; dead?: number }) {
+  if (state === 'idle' && dead > 0) return <Badge tone="warn">Not all delivered</Badge>
   const [word, tone] = STATES[state]
   return <Badge tone={tone}>{word}</Badge>
 }

@@ -18,14 +18,14 @@ const COLUMNS: Column<Answer<'GET /subscriptions'>['items'][number]>[] = [
       <NameCell name={`${topic} → ${group}`} href={links.subscription(group, topic)} note={target} />
     ),
   },
-  { title: 'Status', minor: true, cell: ({ state }) => <StateBadge state={state} /> },
+  { title: 'Status', minor: true, cell: ({ state, dead }) => <StateBadge state={state} dead={dead} /> },
   {
     title: 'Progress',
     className: 'w-1/4',
     cell: (progress) => (
       <>
         <div className="mb-1 md:hidden">
-          <StateBadge state={progress.state} />
+          <StateBadge state={progress.state} dead={progress.dead} />
         </div>
         <ConsumptionBar progress={progress} />
       </>

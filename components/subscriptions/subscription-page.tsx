@@ -54,7 +54,7 @@ export function SubscriptionPage(params: { group: string; topic: string }) {
         ['Groups', '/groups'],
         [group, links.group(group)],
       ]}
-      status={query.data && <StateBadge state={query.data.state} />}
+      status={query.data && <StateBadge state={query.data.state} dead={query.data.dead} />}
       actions={
         query.data && (
           <>

@@ -1,3 +1,4 @@
+import { useApi } from '@/components/api/hooks'
 import { links } from '@/components/api/links'
 import { ButtonLink } from '@/components/ui/button'
 import { counted } from '@/components/ui/format'
@@ -91,9 +92,16 @@ export function Troubles({ progress, named }: { progress: Progress; named?: bool
           }
         >
           {dead === 1 ? 'It' : 'They'} could not be delivered.
+          <MainCause group={group} topic={topic} />
           {heldKeys > 0 && ` ${counted(heldKeys, 'key waits', 'keys wait')} for a decision.`}
         </Notice>
       )}
     </>
   )
+}
+
+function MainCause({ group, topic }: Pick<Progress, 'group' | 'topic'>) {
+  const letters = useApi('GET /dead-letters', { query: { group, topic, pageSize: 1 } }, { every: 30_000 })
+  const [commonest, ...others] = letters.data?.causes ?? []
+  return commonest && ` ${others.length > 0 ? 'Commonest cause' : 'Cause'}: ${commonest.cause}.`
 }

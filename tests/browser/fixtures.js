@@ -2,6 +2,7 @@ import AxeBuilder from '@axe-core/playwright'
 import { test as base, expect } from '@playwright/test'
 import { Endpoint } from '../support/endpoint.js'
 import { Millrace } from '../support/millrace.js'
+import { PICTURES, patternOf } from './routes.js'
 
 export { expect }
 export const ADMIN = { name: 'Admin', email: 'admin@example.org', password: 'a long enough password' }
@@ -47,6 +48,8 @@ export async function checkPage(page, name) {
   const desktop = page.viewportSize()
   const picture = (suffix) =>
     page.screenshot({ path: `test-results/screens/${name}${suffix}.png`, fullPage: true })
+  const route = Object.keys(PICTURES).find((each) => PICTURES[each] === name)
+  if (route) await expect(page).toHaveURL(({ pathname }) => patternOf(route).test(pathname))
   await expect(page.getByRole('status', { name: 'Loading' })).toHaveCount(0)
   for (const colorScheme of ['dark', 'light']) {
     await page.emulateMedia({ colorScheme })

@@ -50,13 +50,13 @@ test('a new user gets every row of a KBART file to a failing endpoint, across a 
   await expect(bar).toHaveAttribute('aria-valuetext', `54 of ${SAMPLE_ROWS}`)
 
   await millrace.kill({ everything: true })
-  await expect(page.getByText('Millrace is not answering')).toBeVisible()
+  await expect(page.getByText('These figures are from')).toBeVisible()
   await millrace.start()
   restarted.open()
 
   await expect(bar).toHaveAttribute('aria-valuetext', `${SAMPLE_ROWS} of ${SAMPLE_ROWS}`, { timeout: 40_000 })
   await expect(page.getByText('Nothing needs attention')).toBeVisible()
-  await expect(page.getByText('Millrace is not answering')).toBeHidden()
+  await expect(page.getByText('These figures are from')).toBeHidden()
   expect(new Set(endpoint.accepted.map(({ json }) => json.title_id)).size).toBe(SAMPLE_ROWS)
   expect(millrace.setupLink).toBeUndefined()
 })
