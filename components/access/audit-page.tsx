@@ -18,6 +18,7 @@ const columns = (open: (entry: Entry) => void): Column<Entry>[] => [
   {
     title: 'Who',
     minor: true,
+    className: 'min-w-48',
     cell: ({ actor, actorType }) => (
       <span className="wrap-anywhere">
         {actor} {actorType === 'key' && <span className="text-muted">(key)</span>}

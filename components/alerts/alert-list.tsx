@@ -14,12 +14,12 @@ import { type Alert, KINDS } from './kinds'
 const COLUMNS: Column<Alert>[] = [
   {
     title: 'Alert',
-    cell: ({ title, detail, path }) => (
+    cell: ({ title, detail, path, state }) => (
       <div className="wrap-anywhere">
         <Link href={path} prefetch={false} className="link">
           {title}
         </Link>
-        <p className="text-xs text-muted">{detail}</p>
+        <p className="text-xs text-muted">{state === 'resolved' ? `While it fired: ${detail}` : detail}</p>
       </div>
     ),
   },

@@ -75,11 +75,11 @@ export function Stats({
   return (
     <dl className="flex flex-wrap gap-px overflow-hidden rounded-lg border bg-line">
       {items.map(({ label, value, note, alarming }) => (
-        <div key={label} className="min-w-32 flex-1 bg-surface px-4 py-3">
+        <div key={label} className="max-w-full grow basis-32 bg-surface px-4 py-3">
           <dt className="text-sm text-muted">{label}</dt>
           <dd
             className={clsx(
-              'mt-0.5 whitespace-nowrap text-xl font-semibold tracking-tight',
+              'mt-0.5 truncate text-xl font-semibold tracking-tight',
               alarming && 'text-bad',
             )}
           >
