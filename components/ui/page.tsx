@@ -78,10 +78,7 @@ export function Stats({
         <div key={label} className="max-w-full grow basis-32 bg-surface px-4 py-3">
           <dt className="text-sm text-muted">{label}</dt>
           <dd
-            className={clsx(
-              'mt-0.5 truncate text-xl font-semibold tracking-tight',
-              alarming && 'text-bad',
-            )}
+            className={clsx('mt-0.5 truncate text-xl font-semibold tracking-tight', alarming && 'text-bad')}
           >
             {value}
           </dd>

@@ -96,3 +96,16 @@ test('Ctrl-K keeps an Enter that comes before its answer, and knows the inner pa
   await jump('API reference')
   await expect(page).toHaveURL('/api-reference')
 })
+
+test('a page that is opened again does not pass off its earlier figures as current', async ({ page }) => {
+  await page.clock.install()
+  await page.goto('/workers')
+  await expect(page.getByRole('table', { name: 'Processes' })).toBeVisible()
+  await page.getByRole('link', { name: 'Trace' }).click()
+  await expect(page.getByText('Where did it go?')).toBeVisible()
+  await page.clock.fastForward(10_000)
+  await page.route('**/api/v1/workers*', () => {})
+  await page.getByRole('link', { name: 'Workers' }).click()
+  await expect(page.getByRole('heading', { name: 'Workers' })).toBeVisible()
+  await expect(page.getByRole('table', { name: 'Processes' })).toBeHidden()
+})
