@@ -126,7 +126,7 @@ export function FieldsCard({ mapping, sheet, columns, edit, onShape, onPropose }
         <p className="min-w-0 flex-1 basis-64 text-xs text-muted wrap-anywhere">
           {key.length > 0
             ? `A record is known by ${key.join(' and ')}, so a changed row updates it.`
-            : 'With no key, a record is known by its whole row, so a changed row is a new record. Tick the fields that identify one.'}
+            : 'With no key, a record is known by its whole row, so a changed row is a new record and equal rows are all kept. To merge duplicates, tick the fields that identify a record.'}
         </p>
         {retriever && (
           <Setting

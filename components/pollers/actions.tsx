@@ -52,7 +52,10 @@ export function DeletePollerButton({ poller: { name, topic } }: { poller: Poller
 
 export function MoveCursorButton({ poller }: { poller: Poller }) {
   return (
-    <DialogButton dialog={(close) => <MoveCursorDialog poller={poller} onClose={close} />}>
+    <DialogButton
+      needs={['operate']}
+      dialog={(close) => <MoveCursorDialog poller={poller} onClose={close} />}
+    >
       <StepBack /> Move cursor
     </DialogButton>
   )
