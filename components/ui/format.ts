@@ -6,8 +6,7 @@ export const formatShort = (count: number) => short.format(count)
 export const formatRate = (perSecond: number) =>
   `${whole.format(perSecond < 10 ? +perSecond.toFixed(1) : Math.round(perSecond))}/s`
 
-export const counted = (count: number, one: string, many = `${one}s`) =>
-  `${formatCount(count)} ${count === 1 ? one : many}`
+export { counted } from '@/lib/platform/counted'
 
 export function formatBytes(bytes: number): string {
   const power = Math.min(Math.floor(Math.log2(bytes || 1) / 10), 4)

@@ -1,4 +1,5 @@
 import { LOWEST_UNFINISHED, OLDEST_WAITING, PROGRESS, type Progress } from '@/lib/delivery/progress'
+import { counted } from '@/lib/platform/counted'
 import type { Sql } from '@/lib/platform/postgres'
 import type { Thresholds } from './settings'
 import { type AlertKind, keyOf, type Trouble } from './trouble'
@@ -34,9 +35,6 @@ const WHY: Partial<Record<Progress['state'], string>> = {
   retrying: 'Messages are being retried.',
   held: 'A dead letter holds its key.',
 }
-
-const counted = (count: number, noun: string) =>
-  `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`
 
 function lasting(seconds: number): string {
   if (seconds < 120) return counted(Math.floor(seconds), 'second')

@@ -23,7 +23,10 @@ export function callsFor({ steps, deletions }: Plan): Call[] {
   const puts = steps.flatMap((step): Call[] => {
     const { kind, names, action, changes, sendsSecrets, body } = step
     const put: Call = { kind, names, method: 'PUT', path: kind.path(names), body }
-    if (action === 'create') return [put, ...switches(false, [step]), ...switches(true, [step])]
+    if (action === 'create')
+      return step.switchTo === false
+        ? [{ ...put, path: `${put.path}?paused=true` }]
+        : [put, ...switches(true, [step])]
     return changes.length > 0 || sendsSecrets ? [put] : []
   })
   const deletes = deletions.map(({ kind, names, holds }): Call => {

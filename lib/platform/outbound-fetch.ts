@@ -11,7 +11,6 @@ import { Redactor } from './outbound-transcript'
 
 export { FetchFailure }
 
-export const MAX_DOWNLOAD_BYTES = 1024 ** 3
 const MAX_REDIRECTS = 10
 const REDIRECTS = new Set([301, 302, 303, 307, 308])
 const SILENCE_MS = 60_000

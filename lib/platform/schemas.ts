@@ -72,6 +72,10 @@ export const isoDate = z.iso
   .date('Use a real date, as YYYY-MM-DD')
   .refine((text) => !text.startsWith('0000'), 'Use a date in the years 1 to 9999')
 
+export const newSourceQuery = z.object({
+  paused: z.stringbool().default(false).describe('Creates it paused. One that exists stays as it is.'),
+})
+
 export const listQuery = z.object({
   search: z.string().max(200).default('').describe('Keeps entries that contain this text.'),
   page: z.coerce.number().int().min(1).max(1_000_000).default(1),

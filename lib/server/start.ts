@@ -1,4 +1,3 @@
-import { isIPv6 } from 'node:net'
 import { hosting } from '@/lib/demo/hosting'
 import { hasDemo } from '@/lib/demo/record'
 import { logger } from '@/lib/platform/logger'
@@ -7,6 +6,7 @@ import { readSettings, type Settings } from '@/lib/platform/settings'
 import { encryptionKeyOf, migrateDatabase, openServers, ownsServers, packageRoot } from './connections'
 import { createDataFolder, lockDataFolder, refuseSecondStart } from './data-folder'
 import { listen } from './listen'
+import { localAddress } from './local-address'
 import { type OnStop, undoing } from './undoing'
 import { WorkerProcess } from './worker-process'
 
@@ -76,9 +76,4 @@ async function startWeb(
   console.log(`\nMillrace is running at ${address}\nData folder: ${dataDir}`)
   if (web.setupToken) console.log(`Create the first admin: ${address}/setup?token=${web.setupToken}`)
   console.log()
-}
-
-function localAddress(host: string, port: number): string {
-  if (host === '0.0.0.0' || host === '::') return `http://localhost:${port}`
-  return `http://${isIPv6(host) ? `[${host}]` : host}:${port}`
 }

@@ -71,6 +71,8 @@ test('every kind is created, exported without secrets, and the same on another s
   await expect.poll(hooked).toBe(`Basic ${btoa('u:hush-hush')}`)
   expect((await apply(file, ['--prune'], env)).stdout).toContain('No changes')
 
+  expect(endpoint.requests.filter(({ url }) => url.startsWith('/feed'))).toEqual([])
+
   const text = await exported()
   expect(text + applied.stdout).not.toMatch(/hush|whsec_|\*\*\*/)
   expect(parse(text).groups.billing.subscriptions.fed.running).toBe(false)

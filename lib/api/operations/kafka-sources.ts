@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { operation } from '@/lib/api/operation'
-import { listQuery, pageOf } from '@/lib/platform/schemas'
+import { listQuery, newSourceQuery, pageOf } from '@/lib/platform/schemas'
 import {
   connectionTrial,
   deleteKafkaSource,
@@ -27,10 +27,11 @@ export const kafkaSourceOperations = [
   }),
   operation('PUT /kafka-sources/{name}', {
     summary: 'Create or update a Kafka source. A new one reads at once',
+    query: newSourceQuery,
     body: kafkaSourceSettings,
     answer: kafkaSourceView,
-    run: async ({ runtime, params, body }) => {
-      await putKafkaSource(runtime, params.name, body)
+    run: async ({ runtime, params, query, body }) => {
+      await putKafkaSource(runtime, params.name, body, query)
       return viewKafkaSource(runtime, params.name)
     },
   }),

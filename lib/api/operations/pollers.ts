@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { TO_ROUTE_BODIES } from '@/lib/access/permissions'
 import { operation } from '@/lib/api/operation'
-import { listQuery, pageOf } from '@/lib/platform/schemas'
+import { listQuery, newSourceQuery, pageOf } from '@/lib/platform/schemas'
 import { deletePoller, moveCursor, pollNow, putPoller, switchPoller } from '@/lib/sources/pollers/changes'
 import { pollerDefaults, putDefaults, readDefaults } from '@/lib/sources/pollers/defaults'
 import { failedAnswer, listPolls, pollView, viewPoll } from '@/lib/sources/pollers/polls'
@@ -41,10 +41,11 @@ export const pollerOperations = [
   operation('PUT /pollers/{name}', {
     summary: 'Create a poller, which is active at once, or update it',
     needs: TO_ROUTE_BODIES,
+    query: newSourceQuery,
     body: pollerSettings,
     answer: pollerView,
-    run: async ({ runtime, params, body }) => {
-      await putPoller(runtime, params.name, body)
+    run: async ({ runtime, params, query, body }) => {
+      await putPoller(runtime, params.name, body, query)
       return viewPoller(runtime, params.name)
     },
   }),

@@ -60,6 +60,7 @@ export async function putKafkaSource(
   runtime: Runtime,
   name: string,
   given: KafkaSourceSettings,
+  { paused }: { paused: boolean },
 ): Promise<void> {
   checkName('name', name)
   const id = await transaction(runtime.sql, async (sql) => {
@@ -73,9 +74,9 @@ export async function putKafkaSource(
     await ensureTopic(sql, settings.topic)
     if (isDeepStrictEqual(settings, old?.settings)) return undefined
     const { rows } = await sql.query(
-      `INSERT INTO kafka_source (name, sealed, start_at) VALUES ($1, $2, $3)
+      `INSERT INTO kafka_source (name, sealed, start_at, paused) VALUES ($1, $2, $3, $4)
        ON CONFLICT (name) DO UPDATE SET sealed = $2, ${RESTART} RETURNING id`,
-      [name, runtime.vault.seal(settings), settings.startAt],
+      [name, runtime.vault.seal(settings), settings.startAt, paused],
     )
     const action = old ? 'kafka-source.update' : 'kafka-source.create'
     await audit(sql, { action, resource: name, before: old && masked(old.settings), after: masked(settings) })

@@ -45,7 +45,12 @@ const masked = ({ vault }: Runtime, settings: PollerSettings) =>
 const asJson = (value: unknown) => JSON.parse(JSON.stringify(value))
 
 /** Creates a poller, which is active at once, or replaces its settings. */
-export async function putPoller(runtime: Runtime, name: string, given: PollerSettings): Promise<void> {
+export async function putPoller(
+  runtime: Runtime,
+  name: string,
+  given: PollerSettings,
+  { paused = false } = {},
+): Promise<void> {
   checkName('name', name)
   const id = await transaction(runtime.sql, async (sql) => {
     // Makes two requests that create the same poller take turns.
@@ -64,11 +69,11 @@ export async function putPoller(runtime: Runtime, name: string, given: PollerSet
         ? carriedOver(stored, before, after)
         : positionAt(planOf(after), after.initialCursor ?? '', 'initialCursor')
     const saved = await sql.query<{ id: number }>(
-      `INSERT INTO poller (name, topic, sealed_settings, position) VALUES ($1, $2, $3, $4)
+      `INSERT INTO poller (name, topic, sealed_settings, position, status) VALUES ($1, $2, $3, $4, $5)
        ON CONFLICT (name) DO UPDATE SET topic = $2, sealed_settings = $3, position = $4, held = false,
          revision = poller.revision + 1, next_poll_at = now()
        RETURNING id`,
-      [name, after.topic, runtime.vault.seal(after), position],
+      [name, after.topic, runtime.vault.seal(after), position, paused ? 'paused' : 'active'],
     )
     const action = before ? 'poller.update' : 'poller.create'
     await audit(sql, {

@@ -1,11 +1,9 @@
+import { counted } from '@/lib/platform/counted'
 import type { Table } from '@/lib/tables/table'
 import { KBART_COLUMNS } from './columns'
 
 const SEPARATORS: Record<string, string> = { ',': 'commas', ';': 'semicolons', '|': 'bars' }
 const PHASE_II: readonly string[] = KBART_COLUMNS
-
-export const counted = (count: number, one: string, many = `${one}s`) =>
-  `${count.toLocaleString('en')} ${count === 1 ? one : many}`
 
 /** How a file differs from UTF-8 text with tabs and the 25 Phase II columns. */
 export function fileRepairs({ form, header, above }: Table, names: string[]): string[] {
