@@ -9,6 +9,9 @@ const SEPARATOR_HINT = /^"?sep=(.)"?$/i
 // What is left in a cell by splitting at the wrong separator. Commas of prose and numbers are not.
 const LEFTOVER = /[\t|]|;(?! )|,(?![ \d])|[^\d\s],\d/
 
+// Its closing quote lies beyond the lines that are searched.
+const opensLongCell = (cells: string[]) => /^"[^"]*$/.test(cells.at(-1) ?? '')
+
 /** Delimited text as a workbook's only sheet. */
 export async function openTextSheet(bytes: Bytes, givenEncoding?: string) {
   const { encoding, guessedFrom } = await detectEncoding(bytes, givenEncoding)
@@ -46,10 +49,12 @@ function findSeparator(lines: string[]): string {
   let best = { separator: '\t', score: 0 }
   // The comma comes last, and so loses a tie, since it is the likeliest to be a cell's own.
   for (const separator of [...SEPARATORS.filter((mark) => mark !== ','), ',']) {
-    const rows = split(lines, separator).filter((cells) => cells.length > 1)
+    const all = split(lines, separator)
+    const rows = all.filter((cells) => cells.length > 1)
     const isProse = separator === ',' && rows.every((cells) => cells.length === 2 && cells[1]?.[0] === ' ')
     const isSeen =
-      rows.length >= lines.length * (isProse ? 0.75 : 0.25) || rows.some((cells) => cells.length > 2)
+      rows.length >= all.length * (isProse ? 0.75 : 0.25) ||
+      rows.some((cells) => cells.length > 2 || opensLongCell(cells))
     const clean = rows.flat().filter((cell) => !LEFTOVER.test(cell) && cell[0] !== '"')
     // A comma with a space after it is usually prose.
     const score = clean.reduce((sum, cell) => sum + (separator === ',' && cell[0] === ' ' ? 0.25 : 1), 0)
