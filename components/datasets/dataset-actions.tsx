@@ -3,7 +3,7 @@ import { useRouter } from 'next/navigation'
 import { api } from '@/components/api/client'
 import { useAction } from '@/components/api/hooks'
 import { links } from '@/components/api/links'
-import { Button } from '@/components/ui/button'
+import { Button, ButtonLink } from '@/components/ui/button'
 import { ConfirmButton } from '@/components/ui/dialog'
 import { counted } from '@/components/ui/format'
 import { changeDataset, type Dataset } from './save'
@@ -36,6 +36,7 @@ export function DatasetActions({ dataset: { name, active, topic, isKbart, record
           <Repeat /> Publish current contents again
         </ConfirmButton>
       )}
+      {!isKbart && <ButtonLink href={links.subscribe({ topic })}>Subscribe</ButtonLink>}
       <Button busy={toggle.isPending} onClick={() => toggle.mutate()}>
         {active ? <Pause /> : <Play />} {active ? 'Pause' : 'Resume'}
       </Button>

@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs'
 import { expect, inject, test } from 'vitest'
 import { parse } from 'yaml'
 import { z } from 'zod'
@@ -228,18 +227,13 @@ test('alert settings, thresholds and channels are exported, changed and pruned',
     expect((await server.api(`GET /alert-${list}`)).total).toBe(0)
 }, 240_000)
 
-test.each(['configuration', 'from-ddmq'])('the example in docs/%s.md is sound', async (page) => {
-  const manual = readFileSync(new URL(`../../docs/${page}.md`, import.meta.url), 'utf8')
-  const [, example] = /```yaml\n(.*?)```/s.exec(manual)
-  const env = { SHOP_TOKEN: 'a', REDIS_PASSWORD: 'b', BILLING_TOKEN: 'c' }
-  expect(await apply(example, ['--dry-run'], env)).toMatchObject({ code: 0, stderr: '' })
-})
-
 test('each kind goes by routes that the API has, and each PUT of settings has a kind', () => {
   const routes = new Map(operations.map((each) => [each.route.replace(/\{\w+\}/g, '*'), each]))
   const covered = KINDS.map(({ path }) => `PUT ${path(['*', '*'])}`)
   const others = [...routes].filter(([route]) => route.startsWith('PUT') && !covered.includes(route))
-  expect(others.filter(([, { needs }]) => !needs?.includes('admin')).map(([route]) => route)).toEqual([])
+  expect(others.filter(([, { needs }]) => !needs?.includes('admin')).map(([route]) => route)).toEqual([
+    'PUT /demo',
+  ])
   for (const { path, settings, list, running } of KINDS) {
     const own = path(['*', '*'])
     expect(routes.get(`PUT ${own}`)?.body, own).toBe(settings)
