@@ -37,8 +37,9 @@ export function refusalFor(error: unknown): Refusal {
 
 function asProblem(error: unknown): Problem {
   if (error instanceof Problem) return error
-  if (isUnavailable(error)) {
-    const [cause, fix] = isDiskFull(error)
+  const isFull = isDiskFull(error)
+  if (isFull || isUnavailable(error)) {
+    const [cause, fix] = isFull
       ? ["The database's disk is full", 'Make room on it and try again']
       : ['The database is not answering', 'Try again shortly']
     warnSparingly(cause, error)

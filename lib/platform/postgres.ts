@@ -89,6 +89,8 @@ const UNAVAILABLE_TEXT =
 
 /** Whether PostgreSQL is away, full or too slow, so that the same request may work later. */
 export function isUnavailable(error: unknown): boolean {
+  // These end the session, whatever their code.
+  if (error instanceof pg.DatabaseError && /^(FATAL|PANIC)$/.test(error.severity ?? '')) return true
   return UNAVAILABLE_CODE.test(codeOf(error) ?? '') || UNAVAILABLE_TEXT.test(messageOf(error))
 }
 

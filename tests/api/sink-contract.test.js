@@ -33,7 +33,7 @@ async function openTopic() {
     // The script takes the spoilt message past the size that a topic accepts.
     settings: { script: `if ($body.bad) padding = 'x'.repeat(4 * 1024 * 1024); true` },
     spoil: (message) => ({ ...message, bad: true }),
-    down: () => millrace.api(`DELETE /topics/${target}`),
+    down: () => millrace.api(`DELETE /topics/${target}?confirm=true`),
     up: () => millrace.api(`PUT /topics/${target}`, {}),
     received: async () =>
       (await millrace.api(`GET /topics/${target}/export`))

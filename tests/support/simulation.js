@@ -12,7 +12,7 @@ import { claimLease, LeaseLost } from '@/lib/delivery/store/lease'
 import { findSubscription, putSubscription } from '@/lib/delivery/subscriptions'
 import { append } from '@/lib/log/append'
 import { messageId } from '@/lib/log/message'
-import { readAt } from '@/lib/log/read'
+import { readAt, readFrom } from '@/lib/log/read'
 import { ensureTopic } from '@/lib/log/topics'
 import { rangeOf, tallyOutcomes } from '@/lib/trace/outcomes'
 import { sendAgain } from '@/lib/trace/send-again'
@@ -132,7 +132,7 @@ export class Simulation {
     this.lease = await claimLease(this.sql, this.id)
     const stored = await loadBacklog(this.sql, this.id, this.topic.id)
     this.machine = new Machine({ ...this.lease, ...stored }, this.settings, { ...LIMITS })
-    this.feeder = Object.assign(new Feeder(this.sql, this.lease, this.topic.id, this.machine), {
+    this.feeder = Object.assign(new Feeder(this.sql, this.lease, this.topic.id, this.machine, readFrom), {
       lowWater: 6,
     })
     if (!lease) return
