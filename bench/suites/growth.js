@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { ADMIN_KEY } from '../../tests/support/millrace.js'
+import { openDatabase } from '../support/database.js'
 import {
   endToEnd,
   interleave,
@@ -12,7 +13,7 @@ import {
   whole,
 } from '../support/measure.js'
 import { startReceiver } from '../support/receiver.js'
-import { childrenOf, cpuSeconds, residentMiB } from '../support/usage.js'
+import { cpuSeconds, residentMiB } from '../support/usage.js'
 import { millraceSystem, startMillrace } from '../systems/millrace.js'
 
 const TOPICS = 1_000
@@ -28,8 +29,11 @@ export default async function growth({ rounds }) {
   const settings = { sink: { type: 'http', urls: [receiver.url] } }
   const grown = await startMillrace()
   const backlog = await grow(grown, settings)
+  const database = await openDatabase(grown)
+  // Or autovacuum would be catching up while idle use is measured.
+  await database.ask('VACUUM ANALYZE')
   await sleep(REST_MS)
-  await idle(grown)
+  await idle(grown, database)
 
   const systems = [
     await millraceSystem(await startMillrace(), settings, { name: 'Empty' }),
@@ -70,12 +74,11 @@ async function grow(millrace, settings) {
   return backlog.subscription
 }
 
-async function idle(millrace) {
-  const postgres = millrace.privateServer('postgresql').pid
+async function idle(millrace, database) {
   const parts = {
     Server: () => [millrace.process.pid],
     Worker: () => [millrace.workerPid],
-    'PostgreSQL and Redis': () => [postgres, ...childrenOf(postgres), millrace.privateServer('redis').pid],
+    'PostgreSQL and Redis': () => [...database.pids(), millrace.privateServer('redis').pid],
   }
   const used = () => Object.values(parts).map((pids) => pids().reduce((sum, pid) => sum + cpuSeconds(pid), 0))
   const before = used()

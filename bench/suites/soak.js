@@ -1,6 +1,5 @@
-import pg from 'pg'
+import { openDatabase } from '../support/database.js'
 import { endToEnd, makeMessages, printTable, whole } from '../support/measure.js'
-import { onStop } from '../support/processes.js'
 import { startReceiver } from '../support/receiver.js'
 import { residentMiB } from '../support/usage.js'
 import { millraceSystem, startMillrace } from '../systems/millrace.js'
@@ -18,9 +17,7 @@ export default async function soak({ rounds }) {
     { keyPath: '$.customer' },
   )
   await millrace.api(`PUT /topics/${system.subscription.topic}`, { retentionHours: RETENTION_MINUTES / 60 })
-  const database = new pg.Client(millrace.privateDatabaseUrl)
-  await database.connect()
-  onStop(() => database.end())
+  const database = await openDatabase(millrace)
 
   const messages = makeMessages(40_000)
   const rows = []
@@ -29,11 +26,9 @@ export default async function soak({ rounds }) {
   for (let minute = ROUND_MINUTES / 2; minute <= rounds * ROUND_MINUTES; minute += ROUND_MINUTES / 2) {
     for (; performance.now() - began < minute * 60_000; sent += messages.length)
       await endToEnd(system, receiver, messages, { perRequest: 500, producers: 4 })
-    const [{ log, all }] = (
-      await database.query(
-        `SELECT pg_total_relation_size('batch') AS log, pg_database_size(current_database()) AS all`,
-      )
-    ).rows
+    const { log, all } = await database.ask(
+      `SELECT pg_total_relation_size('batch') AS log, pg_database_size(current_database()) AS all`,
+    )
     const memory = [millrace.process.pid, millrace.workerPid].map(residentMiB)
     rows.push([minute, sent, ...memory, log / 2 ** 20, (all - log) / 2 ** 20].map(whole))
   }

@@ -5,7 +5,7 @@ import { inOwnProcess } from './processes.js'
 const LONGEST_RUN_MS = 180_000
 const FAILING_KEY = 'stuck'
 
-/** The endpoint that every system delivers to. It counts distinct `webhook-id`s of signed requests. */
+/** The endpoint that every system delivers to. It counts distinct `webhook-id`s of signed requests, for each query apart. */
 export async function startReceiver(answerAfterMs = 0) {
   const { child, result: url } = await inOwnProcess(import.meta.url, 'serve', answerAfterMs)
   return {
@@ -31,7 +31,8 @@ export async function serve(answerAfterMs) {
   function accept(request, response) {
     response.writeHead(204).end()
     const { 'webhook-id': id, 'webhook-signature': signature } = request.headers
-    if (signature && !ids.has(id) && ids.add(id).size === expected) process.send('arrived')
+    const delivery = request.url.includes('?') ? request.url + id : id
+    if (signature && !ids.has(delivery) && ids.add(delivery).size === expected) process.send('arrived')
   }
   const server = createServer({ keepAliveTimeout: 600_000 }, (request, response) => {
     request.resume().on('end', () => {
