@@ -3,7 +3,8 @@ import { createHash } from 'node:crypto'
 export const ENCRYPTION_KEY = 'the-key-of-the-dumps-kept-for-tests'
 
 // What depends on the clock, the server's address or a running worker.
-const PASSING = /^(state|rate|secondsToCatchUp|overdue|nextPollAt|lastUsedAt|trouble|sessions|lastSignInAt|redirectUri)$/
+const PASSING =
+  /^(state|rate|secondsToCatchUp|overdue|nextPollAt|lastUsedAt|trouble|sessions|lastSignInAt|redirectUri)$/
 const LONGEST_TEXT = 2_000
 
 /** An answer as it is kept beside a dump: long texts by their hash. */
