@@ -85,7 +85,7 @@ test('Ctrl-K keeps an Enter that comes before its answer, and knows the inner pa
     await route.continue()
   })
   const jump = async (text) => {
-    await page.getByRole('button', { name: 'Jump to' }).click()
+    await page.getByRole('button', { name: 'Ctrl K' }).click()
     await page.getByRole('dialog').getByRole('combobox').fill(text)
     await page.keyboard.press('Enter')
   }
